@@ -1,0 +1,39 @@
+// Bundles the workspaces into one folder. Third-party packages stay outside it, listed in package.json.
+import { readFile, rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const outdir = resolve(process.argv[2] ?? join(root, "dist"));
+const { dependencies } = JSON.parse(await readFile(join(root, "package.json"), "utf8"));
+
+/** `import text from "./file?raw"`, as in Vitest. */
+const rawImports = {
+  name: "raw",
+  setup(bundler) {
+    bundler.onResolve({ filter: /\?raw$/ }, ({ path, resolveDir }) => ({
+      path: join(resolveDir, path.replace("?raw", "")),
+      namespace: "raw",
+    }));
+    bundler.onLoad({ filter: /./, namespace: "raw" }, async ({ path }) => ({
+      contents: await readFile(path),
+      loader: "text",
+    }));
+  },
+};
+
+await rm(outdir, { recursive: true, force: true });
+await build({
+  absWorkingDir: root,
+  entryPoints: { vigie: "cli/src/main.ts" },
+  outdir,
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  external: Object.keys(dependencies),
+  plugins: [rawImports],
+  logLevel: "warning",
+});
