@@ -1,0 +1,77 @@
+import { sha256 } from "@vigie/contracts";
+import { sql } from "kysely";
+import type { z } from "zod";
+import type { Db } from "./database.ts";
+import { anyOf, json } from "./rows.ts";
+
+/** Text or an image, stored once under its hash. */
+export interface Content {
+  hash: string;
+  body: Uint8Array;
+  parts: string[];
+}
+
+export function contentOf(body: Uint8Array, parts: string[] = []): Content {
+  return { hash: sha256(body), body, parts };
+}
+
+/** `parts` are the hashes that the value refers to; they are kept for as long as it is. */
+export function jsonContent(value: unknown, parts: string[] = []): Content {
+  return contentOf(Buffer.from(JSON.stringify(value)), parts);
+}
+
+export function parseContent<Schema extends z.ZodType>(body: Uint8Array, schema: Schema): z.output<Schema> {
+  return schema.parse(JSON.parse(new TextDecoder().decode(body)));
+}
+
+/** Marks contents as in use, which keeps them from retention, and returns the hashes that are indeed stored. */
+export async function touchContents(db: Db, hashes: readonly string[], now: Date): Promise<Set<string>> {
+  if (hashes.length === 0) return new Set();
+  const rows = await db
+    .updateTable("contents")
+    .set({ used_at: now })
+    .where("hash", "=", anyOf(hashes))
+    .returning("hash")
+    .execute();
+  return new Set(rows.map((row) => row.hash));
+}
+
+/** Sends only the bodies that the store lacks. */
+export async function putContents(db: Db, contents: readonly Content[], now: Date): Promise<void> {
+  const byHash = new Map(contents.map((content) => [content.hash, content]));
+  for (const hash of await touchContents(db, [...byHash.keys()], now)) byHash.delete(hash);
+  if (byHash.size === 0) return;
+  const rows = [...byHash.values()].map(({ hash, body, parts }) => ({
+    hash,
+    // PGlite encodes a binary parameter byte by byte in JavaScript, which is many times slower.
+    body: sql<Uint8Array>`decode(${Buffer.from(body).toString("hex")}::text, 'hex')`,
+    parts: json(parts),
+    used_at: now,
+  }));
+  await db
+    .insertInto("contents")
+    .values(rows)
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+/** The bodies that exist, by hash. */
+export async function getContents(db: Db, hashes: readonly string[]): Promise<Map<string, Uint8Array>> {
+  if (hashes.length === 0) return new Map();
+  const rows = await db
+    .selectFrom("contents")
+    .select(["hash", sql<string>`encode(body, 'hex')`.as("hex")])
+    .where("hash", "=", anyOf(hashes))
+    .execute();
+  return new Map(rows.map((row) => [row.hash, Buffer.from(row.hex, "hex")]));
+}
+
+export function missingContent(hash: string): Error {
+  return new Error(`content ${hash.slice(0, 12)} is no longer stored; run again to fetch it anew`);
+}
+
+export async function getJsonContent<Schema extends z.ZodType>(db: Db, hash: string, schema: Schema) {
+  const body = (await getContents(db, [hash])).get(hash);
+  if (!body) throw missingContent(hash);
+  return parseContent(body, schema);
+}

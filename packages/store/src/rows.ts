@@ -1,0 +1,55 @@
+import { type ColumnType, type RawBuilder, type Selectable, sql } from "kysely";
+import type { Db, Tables } from "./database.ts";
+
+/** A jsonb column. It is written with `json()` or `insertRows()`, since the drivers encode bare values differently. */
+export type Json<Value> = ColumnType<Value, RawBuilder<Value>, RawBuilder<Value>>;
+
+export type Row<Table extends keyof Tables> = Selectable<Tables[Table]>;
+
+/** NUL and half a surrogate pair, which jsonb refuses. Matching `\\` too keeps an escaped backslash out of it. */
+const REFUSED_ESCAPE = /\\(?:\\|u0000|ud[89a-f][0-9a-f]{2})/g;
+
+export function json<Value>(value: Value): RawBuilder<Value> {
+  const text = JSON.stringify(value).replace(REFUSED_ESCAPE, (found) => (found === "\\\\" ? found : "\\ufffd"));
+  return sql<Value>`${text}::text::jsonb`;
+}
+
+/** For `where("id", "=", anyOf(ids))`: one parameter whatever the number of values, none included. */
+export function anyOf(values: readonly string[]): RawBuilder<string> {
+  return sql<string>`any(array(select jsonb_array_elements_text(${json(values)})))`;
+}
+
+/**
+ * Inserts any number of rows through one parameter, which is several times faster than a parameter a value.
+ * The first row names the columns; bytea is not supported. Chain `onConflict` and `returning` as usual.
+ */
+export function insertRows<Table extends keyof Tables>(db: Db, table: Table, rows: readonly Partial<Row<Table>>[]) {
+  const columns = Object.keys(rows[0] ?? {});
+  if (columns.length === 0) throw new Error(`insertRows needs at least one row for ${table}`);
+  return db
+    .insertInto(table)
+    .columns(columns as (keyof Tables[Table] & string)[])
+    .expression(
+      sql`select ${sql.join(columns.map((column) => sql.ref(column)))}
+        from jsonb_populate_recordset(null::${sql.table(table)}, ${json(rows)})`,
+    );
+}
+
+/** Inserts rows, or overwrites the given columns of those whose key exists. No two rows may share a key. */
+export async function upsertRows<Table extends keyof Tables>(
+  db: Db,
+  table: Table,
+  key: readonly (keyof Tables[Table] & string)[],
+  rows: readonly Partial<Row<Table>>[],
+): Promise<void> {
+  if (rows.length === 0) return;
+  const updates = Object.keys(rows[0] ?? {}).map((column) => sql`${sql.ref(column)} = excluded.${sql.ref(column)}`);
+  await insertRows(db, table, rows)
+    .modifyEnd(sql`on conflict (${sql.join(key.map((column) => sql.ref(column)))}) do update set ${sql.join(updates)}`)
+    .execute();
+}
+
+/** Makes transactions that name the same lock take turns. It is released when the transaction ends. */
+export async function lockForTransaction(trx: Db, name: string): Promise<void> {
+  await sql`select pg_advisory_xact_lock(hashtextextended(${name}, 0))`.execute(trx);
+}

@@ -1,0 +1,3 @@
+export type ExtractorTables = Record<never, never>;
+
+export const extractorSchema: string[] = [];

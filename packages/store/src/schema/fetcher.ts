@@ -1,0 +1,3 @@
+export type FetcherTables = Record<never, never>;
+
+export const fetcherSchema: string[] = [];

@@ -1,0 +1,3 @@
+export type LlmTables = Record<never, never>;
+
+export const llmSchema: string[] = [];

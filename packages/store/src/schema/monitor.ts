@@ -1,0 +1,3 @@
+export type MonitorTables = Record<never, never>;
+
+export const monitorSchema: string[] = [];

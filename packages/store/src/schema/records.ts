@@ -1,0 +1,3 @@
+export type RecordsTables = Record<never, never>;
+
+export const recordsSchema: string[] = [];

@@ -1,0 +1,3 @@
+export type WebTables = Record<never, never>;
+
+export const webSchema: string[] = [];
