@@ -1,0 +1,156 @@
+import {
+  clip,
+  type EventOf,
+  type EventType,
+  eventSchema,
+  pageRefSchema,
+  runIdSchema,
+  type VigieEvent,
+} from "@vigie/contracts";
+import { type Clock, describeError, type Logger } from "@vigie/runtime";
+import { type Db, throughOutage } from "@vigie/store";
+import { ExponentialBackoff, handleWhen, retry } from "cockatiel";
+import pLimit from "p-limit";
+import { z } from "zod";
+import type { ConsumerOptions } from "./bus.ts";
+import { addStrike, clearStrikes, type ProblemMessage, setAside } from "./problem-messages.ts";
+
+export interface BusDeps {
+  db: Db;
+  clock: Clock;
+  log: Logger;
+}
+
+export interface Message {
+  id: string;
+  /** JSON from the wire, or an event that this process validated itself. */
+  payload: string | VigieEvent;
+  deliveryCount: number;
+  occupy(slots: number): void;
+}
+
+/**
+ * A message that kills the process takes the others in hand with it, and they all come back together. From this
+ * delivery on a message is a suspect: suspects are handled one at a time, so that only the guilty one collects strikes.
+ */
+const SUSPECT_DELIVERY = 4;
+const MAX_STRIKES = 3;
+
+const salvageSchema = z.object({
+  runId: runIdSchema,
+  page: pageRefSchema.optional().catch(undefined),
+  source: z.string().optional().catch(undefined),
+});
+
+export function decode(payload: Message["payload"]): { event: VigieEvent } | { value: unknown; problem: string } {
+  if (typeof payload !== "string") return { event: payload };
+  try {
+    const value: unknown = JSON.parse(payload);
+    const parsed = eventSchema.safeParse(value);
+    return parsed.success ? { event: parsed.data } : { value, problem: z.prettifyError(parsed.error) };
+  } catch (error) {
+    return { value: payload, problem: describeError(error) };
+  }
+}
+
+/** What both buses do with a message. It resolves to whether the message is finished with and may be acknowledged. */
+export function deliverer<Type extends EventType>(
+  consumer: ConsumerOptions<Type>,
+  { db, clock, log }: BusDeps,
+  stopping: AbortSignal,
+): (message: Message) => Promise<boolean> {
+  const alone = pLimit(1);
+  const stored = <Result>(work: () => Promise<Result>) => throughOutage(work, log, stopping);
+  const thrice = retry(
+    handleWhen(() => !stopping.aborted),
+    { maxAttempts: 2, backoff: new ExponentialBackoff({ initialDelay: 200 }) },
+  );
+
+  const described = ({ id, payload }: Message): ProblemMessage => ({
+    consumer: consumer.name,
+    id,
+    payload: typeof payload === "string" ? payload : JSON.stringify(payload),
+  });
+
+  async function giveUp(message: Message, value: unknown, why: string) {
+    const reason = clip(why, 500);
+    const about = salvageSchema.safeParse(value).data;
+    log.error({ runId: about?.runId, pageId: about?.page?.id, messageId: message.id, reason }, "message set aside");
+    await stored(() => setAside(db, described(message), reason, clock()));
+    if (about) await stored(async () => consumer.abandon?.({ ...about, reason }));
+  }
+
+  async function handle(message: Message, event: VigieEvent) {
+    let tries = 0;
+    const once = () =>
+      consumer.handle(event as EventOf<Type>, {
+        redelivered: message.deliveryCount > 1 || tries++ > 0,
+        occupy: message.occupy,
+        stopping,
+      });
+    try {
+      await thrice.execute(() => stored(once));
+    } catch (error) {
+      if (stopping.aborted) throw error;
+      await giveUp(message, event, `the ${consumer.name} failed on it three times: ${describeError(error)}`);
+    }
+  }
+
+  async function handleSuspect(message: Message, event: VigieEvent) {
+    stopping.throwIfAborted();
+    if ((await stored(() => addStrike(db, described(message), clock()))) > MAX_STRIKES) {
+      return giveUp(message, event, `the ${consumer.name} died each time it handled this`);
+    }
+    try {
+      await handle(message, event);
+    } finally {
+      await stored(() => clearStrikes(db, described(message)));
+    }
+  }
+
+  return async (message) => {
+    const decoded = decode(message.payload);
+    try {
+      if ("problem" in decoded) await giveUp(message, decoded.value, `not a valid event: ${decoded.problem}`);
+      else if (message.deliveryCount < SUSPECT_DELIVERY) await handle(message, decoded.event);
+      else await alone(() => handleSuspect(message, decoded.event));
+      return true;
+    } catch (error) {
+      if (stopping.aborted) return false;
+      throw error;
+    }
+  };
+}
+
+/** The deliveries under way in one consumer. One that throws is the death of the consumer. */
+export class InHand {
+  readonly #work = new Set<Promise<void>>();
+  readonly #onDeath: () => void;
+  #death: { error: unknown } | undefined;
+
+  constructor(onDeath: () => void) {
+    this.#onDeath = onDeath;
+  }
+
+  get size(): number {
+    return this.#work.size;
+  }
+
+  add(work: Promise<unknown>): void {
+    const tracked = work
+      .catch((error: unknown) => {
+        this.#death ??= { error };
+        this.#onDeath();
+      })
+      .then(() => void this.#work.delete(tracked));
+    this.#work.add(tracked);
+  }
+
+  throwIfDead(): void {
+    if (this.#death) throw this.#death.error;
+  }
+
+  async drain(): Promise<void> {
+    while (this.#work.size > 0) await Promise.all(this.#work);
+  }
+}

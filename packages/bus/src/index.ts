@@ -1,0 +1,4 @@
+export type * from "./bus.ts";
+export * from "./in-process.ts";
+export * from "./open.ts";
+export { setAsideMessages } from "./problem-messages.ts";
