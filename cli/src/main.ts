@@ -1,0 +1,37 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { addMaintenanceCommands } from "./program/maintenance.ts";
+import { addProviderCommands } from "./program/providers.ts";
+import { addRecordCommands } from "./program/records.ts";
+import { addRunCommands } from "./program/runs.ts";
+import { addSourceCommands } from "./program/sources.ts";
+import { addStartCommands } from "./program/start.ts";
+
+// The files under program/ only declare commands. Each loads its work when it is called, which keeps --help instant.
+const program = new Command("vigie")
+  .description("Reads web pages on a schedule, has a language model extract records, and queues them for review.")
+  .version(manifest.version)
+  .option("-c, --config <file>", "the configuration (default: vigie.yaml)")
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride();
+
+addStartCommands(program);
+addRunCommands(program);
+addRecordCommands(program);
+addSourceCommands(program);
+addProviderCommands(program);
+addMaintenanceCommands(program);
+
+// A reader that has seen enough, as `head` has, is not a failure.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+  process.exit();
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else process.exitCode = (await import("./terminal/report-error.ts")).reportError(error);
+}

@@ -1,0 +1,61 @@
+import { type ConfigMistake, configSchema } from "@vigie/contracts";
+import { closest, distance } from "fastest-levenshtein";
+import { z } from "zod";
+
+type JsonSchema = z.core.JSONSchema.JSONSchema;
+
+/** The keys that the schema allows in the mapping at `path`. */
+function keysAt(schema: JsonSchema | boolean | undefined, path: PropertyKey[]): string[] {
+  if (typeof schema !== "object") return [];
+  const branches = schema.anyOf ?? schema.oneOf;
+  if (branches) return branches.flatMap((branch) => keysAt(branch, path));
+  const [step, ...rest] = path;
+  if (step === undefined) return Object.keys(schema.properties ?? {});
+  if (typeof step === "number") return keysAt([schema.items].flat()[0], rest);
+  return keysAt(schema.properties?.[String(step)] ?? schema.additionalProperties, rest);
+}
+
+function unknownKey(key: string, path: PropertyKey[]): string {
+  const known = keysAt(z.toJSONSchema(configSchema, { io: "input", unrepresentable: "any" }), path);
+  const bare = (name: string) => name.toLowerCase().replace(/[-_ ]/g, "");
+  const nearest = closest(bare(key), ["", ...known.map(bare)]);
+  const meant = distance(bare(key), nearest) <= 2 && known.find((name) => bare(name) === nearest);
+  if (meant) return `unknown key; did you mean "${meant}"?`;
+  return `unknown key; remove it, or check its indentation (the keys here are ${known.join(", ")})`;
+}
+
+const KINDS: Record<string, string> = {
+  string: "text (put it in quotes)",
+  number: "a number, with no quotes or unit",
+  int: "a whole number",
+  boolean: "true or false",
+  array: 'a list, each entry on a line that starts with "- "',
+  object: "keys with values, indented below it",
+  record: "keys with values, indented below it",
+};
+
+/** Turns zod's findings into what a person should change. */
+export function mistakesOf(issues: readonly z.core.$ZodIssue[], prefix: PropertyKey[] = []): ConfigMistake[] {
+  return issues.flatMap((issue): ConfigMistake[] => {
+    const path = [...prefix, ...issue.path];
+    if (issue.code === "unrecognized_keys") {
+      return issue.keys.map((key) => ({ path: [...path, key], message: unknownKey(key, path) }));
+    }
+    if (issue.code === "invalid_union") {
+      // The branch that the author meant is one that got past the value's own type.
+      const meant = issue.errors.find((branch) =>
+        branch.every((i) => i.path.length > 0 || i.code === "unrecognized_keys"),
+      );
+      const branch = meant ?? issue.errors[0];
+      if (branch) return mistakesOf(branch, path);
+    }
+    if (issue.code === "invalid_value") return [{ path, message: `write one of: ${issue.values.join(", ")}` }];
+    if (issue.code !== "invalid_type") return [{ path, message: issue.message }];
+    return [
+      {
+        path,
+        message: issue.input === undefined ? "is missing; add it" : `write ${KINDS[issue.expected] ?? issue.expected}`,
+      },
+    ];
+  });
+}
