@@ -1,0 +1,22 @@
+import { sha256 } from "@vigie/contracts";
+import { Hono } from "hono";
+import type { WebEnv } from "../context.ts";
+import icon from "./icon.svg?raw";
+import style from "./style.css?raw";
+
+/** The hash in the address lets browsers keep a file for ever, and still see a new version at once. */
+function asset(extension: string, type: string, body: string) {
+  return { path: `/assets/${sha256(body).slice(0, 12)}.${extension}`, type: `${type}; charset=utf-8`, body };
+}
+
+export const assets = {
+  style: asset("css", "text/css", style),
+  icon: asset("svg", "image/svg+xml", icon),
+};
+
+export const assetRoutes = new Hono<WebEnv>();
+for (const { path, type, body } of Object.values(assets)) {
+  assetRoutes.get(path, (c) =>
+    c.body(body, 200, { "Content-Type": type, "Cache-Control": "public, max-age=31536000, immutable" }),
+  );
+}

@@ -1,0 +1,53 @@
+import { UsageError } from "@vigie/contracts";
+import { describeError } from "@vigie/runtime";
+import { isStoreOutage } from "@vigie/store";
+import { HTTPException } from "hono/http-exception";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { ZodError } from "zod";
+import type { WebContext } from "./context.ts";
+import { Brand, Document, render } from "./ui/document.tsx";
+
+export function notFound(what: string): HTTPException {
+  return new HTTPException(404, { message: `There is no such ${what}.` });
+}
+
+/** What the visitor is told. The text of an unexpected error goes to the log alone, since it may hold anything. */
+function explain(error: Error): [ContentfulStatusCode, string] {
+  if (error instanceof HTTPException) {
+    return [
+      error.status,
+      error.status === 403 ? "This request came from another site, and was refused." : error.message,
+    ];
+  }
+  if (error instanceof ZodError) {
+    return [
+      400,
+      error.issues.map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": ")).join("; "),
+    ];
+  }
+  if (error instanceof UsageError) return [400, error.message];
+  if (isStoreOutage(error)) return [503, "The database cannot be reached. Try again in a moment."];
+  return [500, "Something went wrong. The cause is in Vigie's log."];
+}
+
+export function answerError(error: Error, c: WebContext) {
+  const { path, base, log } = c.env;
+  const [status, message] = explain(error);
+  if (status >= 500) log.error({ path, error: describeError(error) }, "request failed");
+  c.status(status);
+  c.header("Cache-Control", "no-store");
+  if (/^\/(api|health)\/|\.json$/.test(path)) return c.json({ error: message });
+  return render(
+    c,
+    <Document title={`Error ${status} · Vigie`}>
+      <main class="alone">
+        <Brand />
+        <div class="card padded stack">
+          <h1>Error {status}</h1>
+          <p>{message}</p>
+        </div>
+        <a href={`${base}/`}>Back to the overview</a>
+      </main>
+    </Document>,
+  );
+}
