@@ -1,8 +1,8 @@
 import { sha256 } from "@vigie/contracts";
 import { Hono } from "hono";
 import type { WebEnv } from "../context.ts";
+import base from "./base.css?raw";
 import icon from "./icon.svg?raw";
-import style from "./style.css?raw";
 
 /** The hash in the address lets browsers keep a file for ever, and still see a new version at once. */
 function asset(extension: string, type: string, body: string) {
@@ -10,7 +10,7 @@ function asset(extension: string, type: string, body: string) {
 }
 
 export const assets = {
-  style: asset("css", "text/css", style),
+  style: asset("css", "text/css", base),
   icon: asset("svg", "image/svg+xml", icon),
 };
 
