@@ -10,6 +10,7 @@ export * from "./events.ts";
 export * from "./ids.ts";
 export * from "./outcome.ts";
 export * from "./report.ts";
+export * from "./run-request.ts";
 export * from "./snapshot.ts";
 export * from "./text.ts";
 export * from "./usage-error.ts";
