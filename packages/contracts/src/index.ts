@@ -1,6 +1,7 @@
 export * from "./config/alerts.ts";
 export * from "./config/config.ts";
 export * from "./config/provider.ts";
+export * from "./config/provider-presets.ts";
 export * from "./config/source.ts";
 export * from "./config/task.ts";
 export * from "./config/values.ts";

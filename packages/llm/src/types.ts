@@ -37,19 +37,22 @@ export interface Share {
   weight: number;
 }
 
+/** Decides a call's timeouts. */
+export type Work = "probe" | "page" | "long" | "batch";
+
 export interface Question<Value> {
   runId: string;
   dryRun: boolean;
   settings: LlmSettings;
   limits: ProviderLimits;
-  work: "probe" | "page" | "long" | "batch";
+  work: Work;
   prompt: Prompt;
   shares: Share[];
   /** Given the answer's JSON. A dialect's nulls for absent properties are still in it. */
   accept(answer: unknown): { value: Value } | { problem: string };
   /** False when the caller splits a request whose answer was unusable, instead of having it sent again whole. */
   secondChance: boolean;
-  /** Called when a wait of more than a few seconds begins: for a rate limit, a breaker or a backoff. */
+  /** Called once a request has waited a few seconds for a rate limit, a breaker or a backoff, then every minute. */
   onWait?(reason: string): void;
   /** Once aborted, waiting ends by throwing. A call in flight is finished, since it is paid for. */
   signal?: AbortSignal;
@@ -71,4 +74,15 @@ export interface Llm {
   /** How many requests this replica can usefully have in flight. */
   capacity(settings: LlmSettings): number;
   close(): Promise<void>;
+}
+
+export interface Timings {
+  /** The most that the first retry waits. It doubles with each retry. */
+  backoffMs: number;
+  /** How long an open breaker waits before it lets one call through. */
+  trialAfterMs: number;
+  /** How long pages wait while no provider answers. */
+  giveUpAfterMs: number;
+  /** How long a request waits before `onWait` is told. */
+  noticeAfterMs: number;
 }
