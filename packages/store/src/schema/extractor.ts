@@ -18,7 +18,7 @@ export interface ReadingColumns {
 
 export interface ExtractorTables {
   /** The reading that a page's records now follow. */
-  page_states: ReadingColumns & {
+  current_readings: ReadingColumns & {
     source: string;
     /** Of the settings that shape records without being given to a model. */
     settings_hash: string;
@@ -42,7 +42,7 @@ const readingColumns = `page_id text not null, fingerprint text not null, snapsh
   source text not null`;
 
 export const extractorSchema = [
-  `create table page_states (${readingColumns}, settings_hash text not null, fetched_at timestamptz not null,
+  `create table current_readings (${readingColumns}, settings_hash text not null, fetched_at timestamptz not null,
     seen_at timestamptz not null, blind_run_id text, counters jsonb not null, primary key (page_id))`,
   `create table readings (${readingColumns}, records jsonb not null, saved_at timestamptz not null,
     primary key (page_id, fingerprint))`,
