@@ -2,7 +2,10 @@ import { sha256 } from "@vigie/contracts";
 import { Hono } from "hono";
 import type { WebEnv } from "../context.ts";
 import base from "./base.css?raw";
+import frame from "./frame.css?raw";
 import icon from "./icon.svg?raw";
+import parts from "./parts.css?raw";
+import tables from "./tables.css?raw";
 
 /** The hash in the address lets browsers keep a file for ever, and still see a new version at once. */
 function asset(extension: string, type: string, body: string) {
@@ -10,7 +13,7 @@ function asset(extension: string, type: string, body: string) {
 }
 
 export const assets = {
-  style: asset("css", "text/css", base),
+  style: asset("css", "text/css", [base, frame, parts, tables].join("\n")),
   icon: asset("svg", "image/svg+xml", icon),
 };
 
