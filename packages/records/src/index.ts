@@ -1,1 +1,14 @@
+export { instantOf, parseLocal } from "./dates/local-time.ts";
+export { occurrences, type Window } from "./dates/occurrences.ts";
+export * from "./queries/agenda.ts";
+export * from "./queries/changes.ts";
+export * from "./queries/detail.ts";
+export * from "./queries/figures.ts";
+export * from "./queries/list.ts";
+export type { FieldChange, Flag, FlagCode, RecordData, Status } from "./record.ts";
+export { eventOf, FLAG_CODES, isEvent, NO_END, STATUSES } from "./record.ts";
+export { checkTasks } from "./tasks/check-tasks.ts";
+export { taskOf } from "./tasks/task-of.ts";
+export { evidenceFragments, foldText, highlight } from "./text/fold.ts";
 export type * from "./types.ts";
+export type * from "./views.ts";

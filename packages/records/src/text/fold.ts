@@ -1,0 +1,53 @@
+import type { Segment } from "../views.ts";
+
+/** The target of `[label](target)`, which a quote may include or not. */
+const LINK_TARGET = /\]\([^()\s]{0,2000}(?:\([^()\s]{0,200}\)[^()\s]{0,2000})?\)/g;
+const WORD = /\p{L}+|\p{N}+/gu;
+const NOT_ASCII = /[^\0-\x7f]/;
+const LIGATURES: Record<string, string> = { ß: "ss", œ: "oe", æ: "ae" };
+
+/** Lower case, with no accents, ligatures or link targets. Punctuation stays. */
+export function simplify(text: string): string {
+  const bare = text.replace(LINK_TARGET, "]");
+  if (!NOT_ASCII.test(bare)) return bare.toLowerCase();
+  return bare
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[\p{M}\p{Cf}ßœæ]/gu, (char) => LIGATURES[char] ?? "");
+}
+
+/** A text's words and numbers, one space apart: what is left when whitespace, case and typography are set aside. */
+export function foldText(text: string): string {
+  return simplify(text).match(WORD)?.join(" ") ?? "";
+}
+
+/** The folded parts of a quote. It occurs in a text when `foldText(text)` includes every one. */
+export function evidenceFragments(evidence: string): string[] {
+  return evidence
+    .split(/…|\.{3}|\n/)
+    .map(foldText)
+    .filter(Boolean);
+}
+
+/** A text without its link targets and heading marks, cut where the quote's fragments begin and end. */
+export function highlight(source: string, evidence: string): Segment[] {
+  const text = source.replace(LINK_TARGET, "]").replace(/\[([^[\]]*)\]|^#+ /gm, "$1");
+  const words = [...text.matchAll(/[\p{L}\p{M}\p{Cf}]+|\p{N}+/gu)].flatMap(({ 0: found, index }) =>
+    (simplify(found).match(WORD) ?? []).map((word) => ({ word, from: index, to: index + found.length })),
+  );
+  const spans = evidenceFragments(evidence).flatMap((fragment) => {
+    const wanted = fragment.split(" ");
+    const at = words.findIndex((_, first) => wanted.every((word, offset) => words[first + offset]?.word === word));
+    const [first, last] = [words[at], words[at + wanted.length - 1]];
+    return first && last ? [{ from: first.from, to: last.to }] : [];
+  });
+  const segments: Segment[] = [];
+  let done = 0;
+  for (const { from, to } of spans.sort((a, b) => a.from - b.from)) {
+    if (to <= done) continue;
+    segments.push({ text: text.slice(done, Math.max(from, done)), marked: false });
+    segments.push({ text: text.slice(Math.max(from, done), to), marked: true });
+    done = to;
+  }
+  return [...segments, { text: text.slice(done), marked: false }].filter((segment) => segment.text !== "");
+}
