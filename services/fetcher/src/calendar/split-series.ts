@@ -30,7 +30,9 @@ export function splitSeries(master: Entry, changes: Map<string, Entry>): SeriesP
     const moved = (local: string) => addMinutes(local, minutesBetween(origin, start)).slice(0, start.length);
     const timed = (local: string) => (isDate(local) ? local + origin.slice(10) : local);
     const { rule, listed } = ruleOfPart(master, origin, to, start, moved);
-    const end = head.event.end && inZoneOf(master, head, head.event.end);
+    const ownEnd = head.event.end && inZoneOf(master, head, head.event.end);
+    const lasts = master.event.end ? minutesBetween(master.anchor.start, master.event.end) : 0;
+    const end = ownEnd ?? (lasts > 0 && !isDate(start) ? addMinutes(start, lasts) : undefined);
     const timezone = isDate(start) ? undefined : master.anchor.zone;
     const part: Entry = {
       ...master,

@@ -1,5 +1,5 @@
 import { decodedText, type FileOptions, FileProblem } from "./decoded-text.ts";
-import { cellText, MAX_ROW_LENGTH, peek, type Row, type Table } from "./table.ts";
+import { cellText, columnKey, MAX_ROW_LENGTH, peek, type Row, type Table } from "./table.ts";
 
 /** The columns of the file are the keys of this many rows at its start. */
 const SAMPLE_ROWS = 100;
@@ -8,7 +8,7 @@ const SAMPLE_ROWS = 100;
 export async function jsonLinesTable(path: string, options: FileOptions): Promise<Table> {
   const { head, whole, close } = await peek(rowsOf(decodedText(path, options)), (rows) => rows.length >= SAMPLE_ROWS);
   const columns = head.flatMap((row) => ("cells" in row ? row.cells.map(([name]) => name) : []));
-  return { columns: [...new Set(columns)], rows: whole, close };
+  return { columns: [...new Map(columns.map((name) => [columnKey(name), name])).values()], rows: whole, close };
 }
 
 async function* rowsOf(text: AsyncGenerator<string>): AsyncGenerator<Row> {

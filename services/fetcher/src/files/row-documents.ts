@@ -49,6 +49,8 @@ export function rowDocuments(columns: string[], { idColumn, textColumn }: RowCol
 
 function keyOf(columns: string[], setting: string, name: string | undefined): string | undefined {
   if (name === undefined) return undefined;
-  if (columns.some((column) => columnKey(column) === columnKey(name))) return columnKey(name);
+  const count = columns.filter((column) => columnKey(column) === columnKey(name)).length;
+  if (count === 1) return columnKey(name);
+  if (count > 1) throw new FileProblem(`several columns are named "${name}"; rename all but one`);
   throw new FileProblem(`no column is named "${name}"; set ${setting} to one of: ${clip(columns.join(", "), 300)}`);
 }

@@ -1,7 +1,7 @@
 import type { ParsedEvent } from "@vigie/contracts";
 import { dateOf, isDate } from "../calendar/moment.ts";
 
-/** Bounds the search among the events that share a day and a link. */
+/** Bounds the search among the events that share a day and a first word. */
 const MAX_COMPARED = 50;
 
 /** Each event once, where a page describes it in two kinds of markup. The earlier description wins, gaps aside. */
@@ -9,12 +9,12 @@ export function mergeEvents(events: ParsedEvent[]): ParsedEvent[] {
   const merged: ParsedEvent[] = [];
   const places = new Map<string, number[]>();
   for (const event of events) {
-    const keys = [event.title.toLowerCase(), event.url].flatMap((key) => (key ? `${dateOf(event.start)} ${key}` : []));
-    const near = keys.flatMap((key) => places.get(key)?.slice(-MAX_COMPARED) ?? []);
+    const key = `${dateOf(event.start)} ${event.title.toLowerCase().split(/[ ,:]/)[0]}`;
+    const near = places.get(key)?.slice(-MAX_COMPARED) ?? [];
     const place = near.find((index) => merged[index] && sameEvent(merged[index], event)) ?? merged.length;
     const twin = merged[place];
     merged[place] = twin ? combined(twin, event) : event;
-    for (const key of keys) if (!places.get(key)?.push(place)) places.set(key, [place]);
+    if (!places.get(key)?.push(place)) places.set(key, [place]);
   }
   return merged;
 }

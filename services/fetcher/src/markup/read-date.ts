@@ -18,8 +18,7 @@ const MONTHS = [
   "december decembre dezember",
 ].map((names) => names.split(" "));
 
-const WEEKDAY =
-  /^(?:le |am )?(?:mo|tu|we|th|fr|sa|su|lu|mar(?=di|[.,]| \d\d? [a-z]{3,9}\.? \d)|me|je|ve|di|do(?!\d)|mi)[a-z]*\.?,? (?:le |den )?/;
+const WEEKDAY = /^(?:le |am )?(?:mo|tu|we|th|fr|sa|su|lu|ma|me|je|ve|di|do|mi)[a-z]*\.?,? (?:le |den )?/;
 const YEAR_FIRST = /^(\d{4})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d))(?!\d)/;
 const NUMERIC = /^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)/;
 const DAY_FIRST = /^(\d\d?)(?:er|st|nd|rd|th|\.)?[ -]?([a-z]{3,9})\.?,?[ -](\d{4}|(?<=-)\d\d)(?!\d)/;
@@ -73,13 +72,15 @@ export function readTime(date: string, text: string): Moment | undefined {
  * the date and is no time.
  */
 export function readDate(text: string, order: DateOrder): (Moment & { unread?: string }) | undefined {
-  const simple = simplified(text).replace(WEEKDAY, "");
+  const whole = simplified(text);
+  // "mar." is a Tuesday or a month.
+  const simple = MONTH_FIRST.test(whole) ? whole : whole.replace(WEEKDAY, "");
   const found = readDay(simple, order);
   const [year = 0, month = 0, day = 0] = found?.parts.map(Number) ?? [];
   const local = found && localFrom(year < 100 ? year + 2000 : year, month, day);
   if (!local) return undefined;
   const rest = simple.slice(found.length);
-  if (/^(z|[+-]\d\d:\d\d)?$/.test(rest)) return { local };
+  if (/^(t|z|[+-]\d\d:\d\d)?$/.test(rest)) return { local };
   const time = rest.replace(/^(?:t|[ ,@-]*(?:(?:at|a|um|des|ab) )?)/, "");
   return readTime(local, time) ?? { local, unread: time };
 }

@@ -3,6 +3,7 @@ export interface VisibleText {
   has(phrase: string): boolean;
   /** Whether a time of day stands close to them. */
   hasTimeNear(phrase: string): boolean;
+  hasTime: boolean;
 }
 
 const WORD = /[\p{L}\p{N}]+/gu;
@@ -32,6 +33,7 @@ export function indexVisibleText(visible: string): VisibleText {
       .map((place) => words[place]?.index ?? 0);
   };
   return {
+    hasTime: TIME_OF_DAY.test(text),
     has: (phrase) => find(phrase).length > 0,
     hasTimeNear: (phrase) =>
       find(phrase).some((offset) =>
