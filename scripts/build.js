@@ -35,5 +35,6 @@ await build({
   target: "node20",
   external: Object.keys(dependencies),
   plugins: [rawImports],
+  loader: { ".jpg": "base64" },
   logLevel: "warning",
 });

@@ -4,3 +4,4 @@ export * from "./model-request.ts";
 export * from "./model-server.ts";
 export * from "./read-events.ts";
 export * from "./site-server.ts";
+export * from "./mailbox.ts";
