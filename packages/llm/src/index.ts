@@ -1,3 +1,4 @@
+export * from "./llm.ts";
 export * from "./providers/schema-problems.ts";
 export * from "./providers/states.ts";
 export { type CostEstimate, estimateCost, estimateImageTokens } from "./spend/prices.ts";
