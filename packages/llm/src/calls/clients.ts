@@ -1,4 +1,5 @@
 import type Anthropic from "@anthropic-ai/sdk";
+import type { ClientOptions } from "@anthropic-ai/sdk";
 import type OpenAI from "openai";
 import type { Dispatcher } from "undici";
 import type { Provider } from "../providers/provider.ts";
@@ -32,7 +33,7 @@ export async function anthropicClient(...given: Parameters<typeof optionsFor>): 
     constructor() {
       super({ ...optionsFor(...given), authToken: null, webhookKey: null, openTelemetry: false });
       // ANTHROPIC_CUSTOM_HEADERS would go to any host, and no option turns it off.
-      Reflect.get(this, "_options").defaultHeaders = undefined;
+      (this as unknown as { _options: ClientOptions })._options.defaultHeaders = undefined;
     }
     protected override makeStatusError(...reply: StatusArguments) {
       return withReply(super.makeStatusError(...reply), ...reply);

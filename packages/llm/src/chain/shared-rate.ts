@@ -23,10 +23,10 @@ export function sharedRate(db: Db, provider: string, requestsPerMinute: number):
       sql`${first} + ${gap} * greatest(0, least(${number(callers.length)}, floor((${horizon} - ${first}) / ${gap}) + 1))`;
     // A next turn that no replica could have set is left from a slower rate, or from a clock that was put back.
     const latest = number(now + 2 * TURN_HORIZON_MS + gapMs + 10_000);
-    const first = sql`case when turns.next_ms > ${latest} then ${number(now + gapMs)}
-      else greatest(turns.next_ms, ${number(now)}) end`;
+    const first = sql`case when llm_turns.next_ms > ${latest} then ${number(now + gapMs)}
+      else greatest(llm_turns.next_ms, ${number(now)}) end`;
     const { first_ms: firstMs, next_ms: nextMs } = await db
-      .insertInto("llm_turns as turns" as "llm_turns")
+      .insertInto("llm_turns")
       .values({ provider, first_ms: now, next_ms: sql`${after(number(now))}` })
       .onConflict((conflict) =>
         conflict.column("provider").doUpdateSet({ first_ms: sql`${first}`, next_ms: sql`${after(first)}` }),
