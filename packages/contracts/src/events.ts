@@ -95,7 +95,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("page.unread", asked),
   /** `revision` counts from 1, and grows each time a late outcome amends the report. */
   event("run.closed", { summary: runSummarySchema, revision: z.int().positive() }),
-  event("alert.raised", { incidentId: z.string(), alert: alertSchema }),
+  /** Sent again for an incident that worsens. `subjects` are the sources or providers concerned. */
+  event("alert.raised", { incidentId: z.string(), alert: alertSchema, subjects: z.array(z.string()).optional() }),
   event("alert.resolved", { incidentId: z.string(), kind: alertKindSchema }),
 ]);
 

@@ -1,0 +1,3 @@
+export { type ChannelResult, checkAlerts, checkChannels, sendTestAlert } from "./channels/check.ts";
+export { type Monitor, startMonitor } from "./monitor.ts";
+export { pruneRuns } from "./prune.ts";

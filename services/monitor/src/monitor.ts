@@ -1,0 +1,67 @@
+import type { VigieEvent } from "@vigie/contracts";
+import { grouped, type Running, repeat, together } from "@vigie/runtime";
+import { type Db, isStoreOutage } from "@vigie/store";
+import { CONSUMER, Steadiness } from "./close/steadiness.ts";
+import { closeAbandonedRuns, closeDueRuns } from "./close/windows.ts";
+import type { MonitorDeps } from "./deps.ts";
+import { startCourier } from "./outbox/courier.ts";
+import { looksComplete, type RunRow } from "./tally/counts.ts";
+import { isTallied, tally } from "./tally/tally.ts";
+import { wakeable } from "./wakeable.ts";
+
+const SLOTS = 500;
+
+export interface Monitor extends Running {
+  /** Closes the runs that a killed process left open. Only a process that knows it is alone may call it. */
+  closeAbandonedRuns(): Promise<void>;
+}
+
+/** A `resident` monitor also watches for what no run can report; the other kind serves a single command. */
+export async function startMonitor(deps: MonitorDeps & { resident: boolean }): Promise<Monitor> {
+  const { db, bus, log, resident } = deps;
+  const steadiness = new Steadiness(deps);
+  const tallied = grouped((events: readonly VigieEvent[]) => tallyGroup(db, events), { maxSize: SLOTS, waitMs: 10 });
+  const courier = startCourier(deps);
+  const closer = wakeable({ what: "closing runs", everyMs: 500, log }, () =>
+    closeDueRuns(deps, steadiness, courier.wake),
+  );
+  const prober = repeat({ what: "probing", everyMs: 1000, log }, () => steadiness.probe());
+  const background = together(closer, courier, prober);
+  if (resident) courier.open();
+
+  try {
+    const consumer = await bus.consume({
+      name: CONSUMER,
+      slots: () => SLOTS,
+      async handle(event) {
+        if (!isTallied(event)) return;
+        const run = await tallied(event);
+        if (run.scope !== null && !run.dry_run) courier.open();
+        if (run.unjudged && looksComplete(run)) closer.wake();
+      },
+    });
+    return {
+      ...together(consumer, background),
+      async closeAbandonedRuns() {
+        await courier.takeOver();
+        await closeAbandonedRuns(deps, courier.wake);
+      },
+    };
+  } catch (error) {
+    await background.stop();
+    throw error;
+  }
+}
+
+/** Gives each event its run. An event that the database refuses fails alone, not with the group it came in. */
+async function tallyGroup(db: Db, events: readonly VigieEvent[]): Promise<(RunRow | Error)[]> {
+  try {
+    const runs = await db.transaction().execute((trx) => tally(trx, events));
+    const byId = new Map(runs.map((run) => [run.id, run]));
+    return events.map(({ runId }) => byId.get(runId) as RunRow);
+  } catch (error) {
+    if (isStoreOutage(error) || events.length === 1) return events.map(() => error as Error);
+    const half = events.length >> 1;
+    return [...(await tallyGroup(db, events.slice(0, half))), ...(await tallyGroup(db, events.slice(half)))];
+  }
+}

@@ -1,0 +1,81 @@
+import { alertSettings, type VigieEvent } from "@vigie/contracts";
+import { anyOf, type Db, type Row, throughOutage } from "@vigie/store";
+import { sql } from "kysely";
+import { ChannelError } from "../channels/channel-error.ts";
+import { type Channel, pingHeartbeat, sendMessage } from "../channels/channels.ts";
+import { type MonitorDeps, momentOf } from "../deps.ts";
+import type { Message } from "../messages/message.ts";
+import { within } from "../wakeable.ts";
+
+type OutboxRow = Row<"outbox">;
+
+/** Longer than any one send. A row whose process died is taken up again after it. */
+const LEASE_MS = 60_000;
+const HEARTBEAT_LIFE_MS = 3_600_000;
+const PUBLISH_TIMEOUT_MS = 3000;
+
+/** 2 s, then twice as long each time, up to 10 minutes. */
+export function backoffMs(failures: number): number {
+  return Math.min(1000 * 2 ** failures, 600_000);
+}
+
+const among = (rows: readonly OutboxRow[]) => sql<boolean>`seq::text = ${anyOf(rows.map(({ seq }) => `${seq}`))}`;
+const leaseFrom = (now: Date) => ({ leased_until: new Date(now.getTime() + LEASE_MS) });
+
+/** Takes all of a channel's rows as soon as one is due, so that a recovery cannot overtake its alarm. */
+async function claim(db: Db, channel: Channel, now: Date): Promise<OutboxRow[]> {
+  const rows = await db
+    .updateTable("outbox")
+    .set(leaseFrom(now))
+    .where("channel", "=", channel)
+    .where(sql<boolean>`coalesce(leased_until <= ${now}, true)`)
+    .where(sql<boolean>`exists (select from outbox where channel = ${channel} and coalesce(retry_at <= ${now}, true))`)
+    .returningAll()
+    .execute();
+  return rows.sort((a, b) => a.seq - b.seq);
+}
+
+/**
+ * Sends what is due on one channel, oldest first. A row is deleted after its delivery, so a crash in between repeats
+ * a message instead of losing it.
+ */
+export async function deliverDue(deps: MonitorDeps, channel: Channel, stopping: AbortSignal): Promise<void> {
+  const { db, clock, log } = deps;
+  const stored = (query: { execute(): Promise<unknown> }) => throughOutage(() => query.execute(), log, stopping);
+  const update = (rows: OutboxRow[]) => db.updateTable("outbox").where(among(rows));
+  const waiting = await claim(db, channel, clock());
+  for (let row = waiting.shift(); row; row = waiting.shift()) {
+    const error = await send(deps, row);
+    if (!error) await stored(db.deleteFrom("outbox").where(among([row])));
+    else {
+      // When the channel itself is down, the messages behind this one would only wait for the same error.
+      const failed = [row, ...(error.isRefusal ? [] : waiting.splice(0))];
+      const failure = {
+        failures: sql<number>`failures + 1`,
+        last_error: error.message,
+        retry_at: new Date(clock().getTime() + backoffMs(Math.min(...failed.map(({ failures }) => failures)) + 1)),
+        leased_until: null,
+      };
+      log.warn({ runId: row.run_id, channel, error: error.message }, "not delivered; it will be tried again");
+      await stored(update(failed).set(failure));
+    }
+    if (waiting.length > 0) await stored(update(waiting).set(leaseFrom(clock())));
+  }
+}
+
+async function send(deps: MonitorDeps, row: OutboxRow): Promise<ChannelError | undefined> {
+  const { config, env, now } = await momentOf(deps);
+  const { channel, run_id: runId, payload } = row;
+  try {
+    if (channel === "bus") await within(PUBLISH_TIMEOUT_MS, deps.bus.publish(payload as VigieEvent));
+    else if (alertSettings(config)[channel] === undefined) {
+      deps.log.warn({ runId, channel }, "dropped a message whose channel is no longer configured");
+    } else if (channel !== "heartbeat") {
+      const warning = await sendMessage(channel, payload as Message, config, env);
+      deps.log[warning ? "warn" : "info"]({ runId, channel, warning }, "message delivered");
+    } else if (now.getTime() - row.created_at.getTime() < HEARTBEAT_LIFE_MS) await pingHeartbeat(config, env);
+    return undefined;
+  } catch (error) {
+    return ChannelError.from(error, env);
+  }
+}
