@@ -56,10 +56,9 @@ function byStatus(status: number): Verdict {
 }
 
 /** "Limit 6000, Requested 12328": no wait lets through a request that is over the whole allowance. */
-function overAllowance(words: string, outputCap: number): Verdict | undefined {
+function exceededAllowance(words: string): number | undefined {
   const [, limit, requested] = /Limit:? (\d{1,12}), (?:Used:? \d{1,12}, )?Requested:? ~?(\d{1,12})/.exec(words) ?? [];
-  if (!(Number(requested) > Number(limit))) return undefined;
-  return outputCap > Number(limit) && outputCap <= Number(requested) ? plainly("misconfigured") : TOO_LARGE;
+  return Number(requested) > Number(limit) ? Number(limit) : undefined;
 }
 
 const fieldsOf = (value: unknown) =>
@@ -111,18 +110,18 @@ export function classify(reply: ErrorReply, outputCap = 0): Failure {
   const first = (rules: [RegExp, Verdict][], text: string) => rules.find(([rule]) => rule.test(text))?.[1];
   // A page from a proxy may hold any word.
   const spoken = typeof body === "string" && body.includes("<") ? "" : words;
+  const allowance = exceededAllowance(spoken);
   const verdict =
     first(BY_CODE, codes) ??
-    overAllowance(spoken, outputCap) ??
+    (allowance === undefined ? undefined : TOO_LARGE) ??
     first(BY_ACCOUNT_WORDS, spoken) ??
     ([400, 403, 404, 422].includes(status) ? first(BY_REQUEST_WORDS, spoken) : undefined) ??
     byStatus(status);
-  const hint =
-    status === 200 && !fieldsOf(body).error
-      ? " is no model's reply (if it lasts, check baseUrl)"
-      : status >= 300 && status < 400
-        ? " redirects, which is not followed (correct baseUrl)"
-        : "";
-  const message = `HTTP ${status}${hint}${words && `: ${words}`}`;
+  const hint = [
+    status === 200 && !fieldsOf(body).error && " is no model's reply (if it lasts, check baseUrl)",
+    status >= 300 && status < 400 && " redirects, which is not followed (correct baseUrl)",
+    outputCap > (allowance ?? Infinity) && ` (the output cap of ${outputCap} counts too: lower maxOutputTokens)`,
+  ].find(Boolean);
+  const message = `HTTP ${status}${hint || ""}${words && `: ${words}`}`;
   return { ...verdict, message, retryAfterMs: retryAfterMs(reply.headers, error) };
 }

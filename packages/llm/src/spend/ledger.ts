@@ -103,7 +103,7 @@ export async function recordCalls(db: Db, calls: readonly LlmCall[]): Promise<vo
   const entered = insertRows(db, "llm_calls", calls)
     .onConflict((conflict) => conflict.doNothing())
     .returningAll();
-  await sql`with fresh as ${entered}, by_model as (${BY_MODEL}), by_source as (${BY_SOURCE})
+  await sql`with fresh as (${entered}), by_model as (${BY_MODEL}), by_source as (${BY_SOURCE})
     delete from llm_reservations where id = ${anyOf(calls.map((call) => call.id))}`.execute(db);
 }
 
