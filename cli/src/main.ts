@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { addMaintenanceCommands } from "./program/maintenance.ts";
 import { addProviderCommands } from "./program/providers.ts";
+import { addRebuildCommand } from "./program/rebuild.ts";
 import { addRecordCommands } from "./program/records.ts";
 import { addRunCommands } from "./program/runs.ts";
 import { addSourceCommands } from "./program/sources.ts";
@@ -22,6 +23,7 @@ addRecordCommands(program);
 addSourceCommands(program);
 addProviderCommands(program);
 addMaintenanceCommands(program);
+addRebuildCommand(program);
 
 // A reader that has seen enough, as `head` has, is not a failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

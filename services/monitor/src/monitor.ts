@@ -7,9 +7,13 @@ import type { MonitorDeps } from "./deps.ts";
 import { startCourier } from "./outbox/courier.ts";
 import { looksComplete, type RunRow } from "./tally/counts.ts";
 import { isTallied, tally } from "./tally/tally.ts";
-import { wakeable } from "./wakeable.ts";
+import { wakeable, within } from "./wakeable.ts";
+import { outageWatcher } from "./watch/outages.ts";
+import { watch } from "./watch/watch.ts";
 
 const SLOTS = 500;
+/** A statement left hanging by a database that vanished must not hold up the alert about that database. */
+const OUTAGE_STEP_MS = 60_000;
 
 export interface Monitor extends Running {
   /** Closes the runs that a killed process left open. Only a process that knows it is alone may call it. */
@@ -25,8 +29,13 @@ export async function startMonitor(deps: MonitorDeps & { resident: boolean }): P
   const closer = wakeable({ what: "closing runs", everyMs: 500, log }, () =>
     closeDueRuns(deps, steadiness, courier.wake),
   );
-  const prober = repeat({ what: "probing", everyMs: 1000, log }, () => steadiness.probe());
-  const background = together(closer, courier, prober);
+  const noteOutages = outageWatcher(deps);
+  const prober = repeat({ what: "watching the bus and the database", everyMs: 1000, log }, async () => {
+    await steadiness.probe();
+    if (resident) await within(OUTAGE_STEP_MS, noteOutages(steadiness.outages));
+  });
+  const watcher = resident ? [repeat({ what: "watching", everyMs: 1000, log }, () => watch(deps, steadiness))] : [];
+  const background = together(...watcher, prober, closer, courier);
   if (resident) courier.open();
 
   try {

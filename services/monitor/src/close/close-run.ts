@@ -43,7 +43,7 @@ export function closeRun(
     if (run.dry_run) return summary;
 
     await retryAtOnce(trx);
-    const observation = { findings, clears: recoveriesOf(evidence), time: run.opened_at, runId };
+    const observation = { findings, clears: recoveriesOf(evidence), time: run.started_at ?? run.opened_at, runId };
     await applyObservation(trx, observation, moment, { summary, notices: await takeNotices(trx, runId) });
     const wasGood = run.verdict !== null && run.verdict !== "failed";
     if (run.scope === "full" && !wasGood) await replaceHeartbeat(trx, summary, moment);

@@ -1,3 +1,5 @@
+import { monthSpend } from "@vigie/llm";
+import { hasCurrentRecord } from "@vigie/records";
 import { dayOf, daysBetween } from "@vigie/runtime";
 import { type Db, runOfRow } from "@vigie/store";
 import { sql } from "kysely";
@@ -35,7 +37,7 @@ async function sourceTallies(trx: Db, runId: string): Promise<Map<string, Source
   const { rows } = await sql<SourceTally & { source: string }>`
     select source, count(*)::int as total, count(*) filter (where outcome in ('read', 'skipped'))::int as good,
       count(*) filter (where outcome = 'unreachable')::int as unreachable,
-      count(*) filter (where outcome = 'lost')::int as lost
+      count(*) filter (where outcome = 'lost')::int as lost, coalesce(sum(found), 0)::int as found
     from run_pages where run_id = ${runId} group by source order by source`.execute(trx);
   return new Map(rows.map(({ source, ...tally }) => [source, tally]));
 }
@@ -68,16 +70,22 @@ async function stuckPages(trx: Db, runId: string): Promise<StuckPages[]> {
   return rows;
 }
 
-async function budgetOf(_trx: Db, _moment: Moment): Promise<Evidence["budget"]> {
-  return undefined;
+async function budgetOf(trx: Db, { config, now }: Moment): Promise<Evidence["budget"]> {
+  const { monthlyUsd } = config.budget;
+  return monthlyUsd === undefined ? undefined : { monthlyUsd, spentUsd: await monthSpend(trx, now, config.timezone) };
 }
 
-async function harvestOf(trx: Db, run: RunRow, sources: Evidence["sources"], moment: Moment) {
+async function harvestOf(trx: Db, run: RunRow, sources: Evidence["sources"], { config, now }: Moment) {
   const read = [...sources].flatMap(([source, tally]) => (tally.good > 0 ? [source] : []));
   if (read.length < ENOUGH_SOURCES) return undefined;
-  const hasCurrentRecord = true;
-  const barrenDays = run.created + run.updated > 0 ? 0 : await barrenDaysSoFar(trx, moment.config.timezone);
-  return { sources: read.length, hasCurrentRecord, barrenDays };
+  const { timezone } = config;
+  // A dry run saves nothing, so what it found counts too.
+  const hasFound = run.dry_run && [...sources.values()].some(({ found }) => found > 0);
+  return {
+    sources: read.length,
+    hasCurrentRecord: hasFound || (await hasCurrentRecord(trx, read, { now, timezone })),
+    barrenDays: run.created + run.updated > 0 ? 0 : await barrenDaysSoFar(trx, timezone),
+  };
 }
 
 /** From the first to the last day on which pages changed since a record was last created or revised. */

@@ -10,7 +10,7 @@ import { enqueueEvents, enqueueMessage } from "../outbox/enqueue.ts";
 import { decideIncidents, type Holding, type IncidentRow } from "./decide.ts";
 
 /** The run id of the events of an alert that no run raised. */
-const NO_RUN = "monitor";
+export const NO_RUN = "monitor";
 
 /** Replicas take turns, so that the second finds the incident that the first opened, and sends nothing. */
 export function lockIncidents(trx: Db): Promise<void> {

@@ -6,7 +6,7 @@ export const STUCK_RUNS = 3;
 /** With fewer sources than this, finding nothing is no surprise. */
 export const ENOUGH_SOURCES = 5;
 
-export type SourceTally = Record<"total" | "good" | "unreachable" | "lost", number>;
+export type SourceTally = Record<"total" | "good" | "unreachable" | "lost" | "found", number>;
 
 export interface AttemptTally {
   provider: string;

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type AlertKind, type Config, localTimeSchema, type Notice, type RunSummary } from "@vigie/contracts";
+import type { RecordView } from "@vigie/records";
 import type { Moment } from "../deps.ts";
 import type { Finding } from "../judge/finding.ts";
 import { explain, type Language, languageOf, quoted } from "./explain.ts";
@@ -12,12 +13,6 @@ export interface News {
   recoveries: { kind: AlertKind; since: Date }[];
   notices?: Notice[];
   summary?: RunSummary;
-}
-
-export interface Waiting {
-  total: number;
-  /** The soonest of them. */
-  records: { title: string; start?: string; source: string; flagged: boolean }[];
 }
 
 /** An event's wall-clock time, as its page gives it. */
@@ -87,15 +82,13 @@ export function composeMessage({ alerts, recoveries, notices = [], summary }: Ne
   };
 }
 
-export function composeDigest({ total, records }: Waiting, { config, env }: Moment): Message {
+export function composeDigest({ total, records }: { total: number; records: RecordView[] }, moment: Moment): Message {
+  const { config, env } = moment;
   const language = languageOf(config);
-  const lines = records.map(({ title, start, source, flagged }) => ({
-    label: quoted(title, env),
-    text: quoted(
-      [start && localTime(start, language), source, flagged && language.flagged].filter(Boolean).join(" · "),
-      env,
-    ),
-  }));
+  const lines = records.map(({ title, data: { start }, source, flags }) => {
+    const details = [typeof start === "string" && localTime(start, language), source, flags[0] && language.flagged];
+    return { label: quoted(title, env), text: quoted(details.filter(Boolean).join(" · "), env) };
+  });
   const words = language.digest(total);
   const section: Section = { tone: "info", status: language.tones.info, ...words, ...listed(lines, total, language) };
   return messageOf(words.title, [section], config, { label: language.links.review, path: "review" });
