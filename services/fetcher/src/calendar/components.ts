@@ -23,6 +23,8 @@ const UNTYPED = { ...ICAL.design.icalendar, property: {}, value: {} };
 /** Exchange does not always quote the colon of `TZID=(UTC+01:00) Amsterdam`. */
 const UNQUOTED_ZONE = /;TZID=(\(?(?:UTC|GMT) ?[+-]\d\d:\d\d[^:;"]{0,100})(?=[:;])/i;
 
+const MAX_LINE_LENGTH = 100_000;
+
 /** The calendars of a file. Lines are parsed one by one, so that a bad one costs at most its own event. */
 export function readComponents(text: string): { calendars: Component[] } | { problem: string } {
   const file = component("file", 0);
@@ -69,13 +71,13 @@ function* unfolded(text: string): Generator<{ line: number; content: string }> {
 function addProperty(target: Component, content: string): void {
   const name = /^[\w-]+(?=[:;])/.exec(content)?.[0].toUpperCase();
   if (name === undefined) return;
+  // ical.js takes quadratic time on a line of parameters. Only attachments and embedded pictures are this long.
+  if (content.length > MAX_LINE_LENGTH) target.broken.push(name);
   try {
-    const [, params, , value] = ICAL.parse.property(content.replace(UNQUOTED_ZONE, ';TZID="$1"'), UNTYPED) as [
-      string,
-      Property["params"],
-      string,
-      string,
-    ];
+    const [, params, , value] = ICAL.parse.property(
+      content.slice(0, MAX_LINE_LENGTH).replace(UNQUOTED_ZONE, ';TZID="$1"'),
+      UNTYPED,
+    ) as [string, Property["params"], string, string];
     if (value.trim() === "") return;
     if (!target.properties.has(name)) target.properties.set(name, []);
     target.properties.get(name)?.push({ params, value: value.trim() });

@@ -1,5 +1,6 @@
 import { clip, type ParsedEvent } from "@vigie/contracts";
 import { Parser } from "htmlparser2";
+import { cleanAddress } from "../addresses.ts";
 
 const MAX_LENGTH = { line: 200, description: 400, url: 2000 };
 /** Enough of any real description to fill the short one. */
@@ -35,14 +36,8 @@ export function plainText(value: string | undefined, kind: "line" | "description
   return clip(text, MAX_LENGTH[kind]).replace(/\p{Cs}/gu, "");
 }
 
-/** A web address without what changes from one visit to the next. */
 export function eventLink(value: string | undefined, base?: string): string | undefined {
-  if (!value?.trim() || value.length > MAX_LENGTH.url || !URL.canParse(value, base)) return undefined;
-  const url = new URL(value, base);
-  if (!/^https?:$/.test(url.protocol)) return undefined;
-  for (const name of [...url.searchParams.keys()])
-    if (/^(utm_|fbclid|gclid|aff$)/i.test(name)) url.searchParams.delete(name);
-  return url.href;
+  return value && value.length <= MAX_LENGTH.url ? cleanAddress(value, base ?? value)?.href : undefined;
 }
 
 /** Leaves out the keys that have no value. */

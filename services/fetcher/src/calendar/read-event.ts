@@ -29,7 +29,7 @@ export const isPrivate = (event: Component): boolean => /^(PRIVATE|CONFIDENTIAL)
 /** Throws, with the cause, when the event's dates cannot be known. */
 export function readEvent(source: Component, zones: Zones): Entry {
   const broken = source.broken.find((name) => NEEDED.includes(name));
-  if (broken) throw new Error(`its ${broken} line is malformed`);
+  if (broken) throw new Error(`its ${broken} line is malformed or over 100 KB`);
   const replaces = firstMoment(source, "RECURRENCE-ID", zones);
   const first = firstMoment(source, "DTSTART", zones) ?? replaces;
   if (!first) throw new Error("it has no DTSTART");

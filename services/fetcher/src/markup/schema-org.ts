@@ -85,7 +85,7 @@ function toEvents(node: Node, get: Lookup, { url, zone, notes }: MarkupContext):
     town: text(address, "addressLocality"),
     organiser: nameOf(get(node, "organizer")),
     price: priceOf(listOf(get(node, "offers")), text),
-    url: eventLink(stringOf(get(node, "url")), url),
+    url: eventLink(stringOf(get(node, "url")) ?? stringOf(get(get(node, "offers"), "url")), url),
     description: plainText(stringOf(get(node, "description")), "description"),
     state: /cancel/i.test(status)
       ? ("cancelled" as const)
