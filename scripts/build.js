@@ -26,7 +26,7 @@ const rawImports = {
 await rm(outdir, { recursive: true, force: true });
 await build({
   absWorkingDir: root,
-  entryPoints: { vigie: "cli/src/main.ts" },
+  entryPoints: { "pdf-process": "services/fetcher/src/formats/pdf-process.ts", vigie: "cli/src/main.ts" },
   outdir,
   bundle: true,
   splitting: true,

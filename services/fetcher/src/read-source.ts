@@ -1,40 +1,37 @@
-import { sourceUrl } from "@vigie/contracts";
-import { describeError } from "@vigie/runtime";
-import { type AnyNode, hasChildren, isTag, isText } from "domhandler";
-import { decodeText } from "./formats/decode.ts";
-import { parseMarkup } from "./html/parse.ts";
-import { replyProblem } from "./net/problems.ts";
-import { header } from "./net/transport.ts";
+import { crawl } from "./crawl.ts";
+import { createHttpCache } from "./http-cache.ts";
 import { createWeb } from "./net/web.ts";
-import type { ReaderDeps, SourceReader } from "./source-reader.ts";
-import { rethrowOurs, Unreachable } from "./unreachable.ts";
+import { type PageResult, pageReader } from "./read-page.ts";
+import { createRenderer } from "./render/renderer.ts";
+import type { ReaderDeps, SourceJob, SourceReader } from "./source-reader.ts";
 
-function textOf(node: AnyNode): string {
-  if (isText(node)) return node.data.replace(/[\s\0]+/g, " ");
-  const name = isTag(node) ? node.name : "";
-  if (!hasChildren(node) || /^(script|style|title|nav)$/.test(name)) return "";
-  const text = node.children.map(textOf).join("");
-  if (/^h\d$/.test(name)) return `\n${"#".repeat(Number(name[1]))} ${text}\n`;
-  return /^(p|div|li|tr|br|article)$/.test(name) ? `\n${text}\n` : text;
+export interface DetailedReader extends SourceReader {
+  /** The same pages as `read`, each with what else was found on it. */
+  inspect(job: SourceJob): AsyncIterable<PageResult>;
 }
 
-export function createSourceReader(deps: ReaderDeps): SourceReader {
+export function createSourceReader(deps: ReaderDeps): DetailedReader {
   const web = createWeb(deps);
+  const cache = createHttpCache(deps);
+  const renderer = createRenderer(deps);
+
+  async function* inspect(job: SourceJob): AsyncIterable<PageResult> {
+    const { url, maxPages = job.config.fetch.maxPages } = job.source;
+    if (url !== undefined) {
+      yield* crawl(url, maxPages, pageReader(job, { web: web.forJob(job), cache, renderer, clock: deps.clock }));
+      return;
+    }
+    const { readFileSource } = await import("./files/read-file-source.ts");
+    for await (const item of readFileSource(job, deps)) yield { item };
+  }
+
   return {
+    inspect,
     async *read(job) {
-      const url = sourceUrl(job.source);
-      try {
-        const reply = await web.forJob(job).fetch({ url: new URL(url), headers: {}, obeyRobots: true });
-        const problem = replyProblem(reply);
-        if (problem) throw new Unreachable(problem);
-        const lines = textOf(parseMarkup(decodeText(reply.body, header(reply, "content-type")))).split("\n");
-        const text = lines.flatMap((line) => line.trim() || []).join("\n\n");
-        yield { kind: "page", url, snapshot: { text, images: [] }, images: [], fetchedAt: deps.clock(), notes: [] };
-      } catch (error) {
-        rethrowOurs(error, job.signal);
-        yield { kind: "unreachable", url, reason: describeError(error), notes: [] };
-      }
+      for await (const { item } of inspect(job)) yield item;
     },
-    close: web.close,
+    async close() {
+      await Promise.all([web.close(), renderer.close()]);
+    },
   };
 }

@@ -1,14 +1,14 @@
-import { isUtf8 } from "node:buffer";
+import { isAscii, isUtf8 } from "node:buffer";
 import { decodeBuffer } from "encoding-sniffer";
 
 /** A browser also heeds a declaration that comes late in the head. */
 const SNIFFED_BYTES = 16_384;
 
-/** By the byte order mark, the header, then the document's own declaration, as browsers do. */
+/** As browsers do, except that accents which are valid UTF-8 outrank a template's stale declaration. */
 export function decodeText(body: Buffer, contentType = ""): string {
+  const declared = /charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1];
   return decodeBuffer(body, {
-    transportLayerEncodingLabel: /charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1],
-    defaultEncoding: isUtf8(body) ? "utf-8" : "windows-1252",
+    transportLayerEncodingLabel: isUtf8(body) && !isAscii(body) ? "utf-8" : declared,
     maxBytes: SNIFFED_BYTES,
   });
 }

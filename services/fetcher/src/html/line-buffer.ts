@@ -1,0 +1,77 @@
+import { hasDate } from "./date-signs.ts";
+import { withoutCopyrightYear } from "./furniture.ts";
+import { type Line, type Link, lineOf, type Picture } from "./parts.ts";
+
+/** Controls, soft hyphens, zero-width marks and the private characters of icon fonts. */
+const INVISIBLE = /[^\P{Cc}\s]|[\u00ad\u200b\u200e\u200f\u2060\ue000-\uf8ff]/gu;
+const UNTIDY = /[^ -~¡-¬®-ɏ]| {2}/;
+const DAY_BY_WORD = /^(?:.? )?\d{1,2}\|\p{L}{3,4}\.?$|^\p{L}{3}\|\d{1,2}$/u;
+const MAX_DATE_PIECE = 16;
+
+export function tidy(text: string): string {
+  return UNTIDY.test(text) ? text.replace(INVISIBLE, "").replace(/\s+/g, " ") : text;
+}
+
+/** The line that is being written. */
+export class LineBuffer {
+  private text = "";
+  private spaceDue = false;
+  private gapDue = false;
+  private links: Link[] = [];
+  private pictures: Picture[] = [];
+  private previous = "";
+  /** Changes whenever a line ends. */
+  serial = 0;
+
+  get length(): number {
+    return this.text.length;
+  }
+
+  /** Marks where a style sheet probably leaves room. A day beside its month reads well without. */
+  gap(): void {
+    this.gapDue = true;
+  }
+
+  write(raw: string, struck = false): void {
+    if (raw.trim() === "") {
+      this.spaceDue ||= raw !== "";
+      return;
+    }
+    const spaced = tidy(raw);
+    const words = withoutCopyrightYear(spaced.trim());
+    if (words === "") return;
+    const isApart =
+      this.spaceDue || spaced.startsWith(" ") || (this.gapDue && !DAY_BY_WORD.test(`${this.text.slice(-3)}|${words}`));
+    if (this.text !== "" && isApart) this.text += " ";
+    this.gapDue = false;
+    this.text += struck ? `~~${words}~~` : words;
+    this.spaceDue = spaced.endsWith(" ");
+  }
+
+  /** Makes a link of what was written since `start`. */
+  link(href: string, start: number, label?: string): void {
+    this.links.push({ href, start, end: this.text.length, label });
+  }
+
+  picture(picture: Picture | undefined): void {
+    if (picture) this.pictures.push(picture);
+  }
+
+  end(): Line | undefined {
+    const { text, links, pictures } = this;
+    if (text === "" && links.length === 0 && pictures.length === 0) return undefined;
+    for (const link of links) if (link.start < link.end && text[link.start] === " ") link.start++;
+    const line = lineOf(text, links, pictures);
+    if (text !== "") {
+      // Cards often stack the day over the month.
+      const piece = text.length <= MAX_DATE_PIECE && !line.dated ? text : "";
+      if (piece && this.previous) line.dated = hasDate(`${this.previous} ${piece}`);
+      this.previous = piece;
+    }
+    this.text = "";
+    this.links = [];
+    this.pictures = [];
+    this.serial++;
+    return line;
+  }
+}

@@ -1,0 +1,109 @@
+import type { Document } from "domhandler";
+import { cleanAddress, looksLikeCalendar } from "../addresses.ts";
+import { linksToFollow } from "../follow.ts";
+import { markupText, readMarkup } from "../markup/read-markup.ts";
+import { type Reading, type ReadSettings, readingOf } from "../reading.ts";
+import { Unreachable } from "../unreachable.ts";
+import { findWall } from "../walls/find-wall.ts";
+import { blocksOf } from "./blocks.ts";
+import { framesToRead } from "./frames.ts";
+import { parseMarkup } from "./parse.ts";
+import { pictureAt } from "./pictures.ts";
+import { posterCandidates } from "./posters.ts";
+import { keepMatches, removeMatches } from "./selectors.ts";
+import { survey } from "./survey.ts";
+import { walk } from "./walk.ts";
+import { writeText } from "./write-text.ts";
+
+/** Below this, a page has next to nothing of its own. */
+const BARE_LENGTH = 200;
+const MAX_FEEDS = 10;
+
+/** A page that only sends its reader on, by `<meta http-equiv="refresh">`. */
+export interface Forward {
+  forwardsTo: URL;
+}
+
+function markupOf(document: Document, selected: Document, url: string, { markup, zone }: ReadSettings) {
+  if (markup === "ignore") return { events: [], kinds: [], notes: [] };
+  // What `select` leaves out must not come back through the markup, unless the markup is all that is read.
+  return readMarkup(markup === "only" ? document : selected, { url, zone });
+}
+
+function feedsOf(hrefs: string[], base: string): string[] {
+  return [...new Set(hrefs.flatMap((href) => cleanAddress(href, base)?.href ?? []))].slice(0, MAX_FEEDS);
+}
+
+/** `reached` is where the redirects ended. Throws `Unreachable` for a wall. */
+export async function readHtml(
+  html: string,
+  reached: URL,
+  settings: ReadSettings,
+  rendered = false,
+): Promise<Reading | Forward> {
+  const { select, ignore, follow, maxImages } = settings;
+  const document = parseMarkup(html);
+  if (ignore?.length) await removeMatches(ignore, document);
+  const page = survey(document.children);
+  const base = (page.base && cleanAddress(page.base, reached.href)?.href) || reached.href;
+  const selected = select?.length ? await keepMatches(select, document) : undefined;
+  const content = selected ?? document;
+
+  const { root, hadConsentNotice } = walk(content.children);
+  const blocks = blocksOf(root);
+  const text = writeText(blocks, { url: new URL(settings.url), base });
+  const isBare = root.size < BARE_LENGTH && !root.dated;
+  const markup = markupOf(document, content, base, settings);
+  const shared = selected || isBare ? undefined : pictureAt(page.sharedImage);
+  const { posters, showsImages, notes: posterNotes } = posterCandidates(blocks, shared, base, maxImages);
+  const frames = framesToRead(selected ? survey(selected.children).frames : page.frames, base, {
+    isBare,
+    isDated: root.dated,
+  });
+  const followed = follow ? linksToFollow([...page.links, ...page.frames], base, follow, reached) : [];
+  const next = [...frames.next, ...followed];
+
+  const forwardsTo = page.refresh && !root.dated && cleanAddress(page.refresh, base);
+  const leadsOn = markup.events.length > 0 || next.length > 0;
+  const forwards = forwardsTo && forwardsTo.href !== reached.href;
+  // A part that was asked for and is empty is an empty list, whatever scripts the page has.
+  const seen = { ...page, hasScripts: page.hasScripts && (!selected || page.hasEmptyMount) };
+  const wall = findWall({
+    html,
+    survey: seen,
+    text,
+    hadConsentNotice,
+    showsImages,
+    leadsOn: leadsOn || Boolean(forwards),
+    rendered,
+  });
+  if (wall) throw new Unreachable(wall);
+  if (forwards) return { forwardsTo };
+  // A detail page is seldom built like the list that the selector was written for, and is then read whole.
+  if (select?.length && !selected && settings.isEntry) {
+    throw new Unreachable(
+      `select matches nothing (${select.join(", ")}); the page has changed, so choose another selector`,
+    );
+  }
+
+  const notes = [...markup.notes, ...frames.notes.filter(() => followed.length === 0)];
+  if (follow && settings.isEntry && followed.length === 0) notes.push(`no link matches follow (${follow.join(", ")})`);
+  const leads = {
+    next,
+    feeds: feedsOf([...page.feeds, ...page.links.filter(looksLikeCalendar)], base),
+    markup: { kinds: markup.kinds, events: markup.events.length },
+  };
+  if (settings.markup === "only") {
+    // A list may leave the markup to the pages that it links to.
+    if (!leadsOn)
+      throw new Unreachable("the page has no event in its markup; remove markup: only, so that a model reads it");
+    return readingOf("page", { ...leads, events: markup.events, notes });
+  }
+  return readingOf("page", {
+    ...leads,
+    text: [text, markupText(markup.events, text)].filter(Boolean).join("\n\n"),
+    posters: maxImages > 0 ? posters : [],
+    needsPoster: isBare && !leadsOn,
+    notes: [...notes, ...posterNotes],
+  });
+}

@@ -1,0 +1,80 @@
+import { type AnyNode, type Element, isTag, isText } from "domhandler";
+
+/** What a page says of itself, outside its text. Addresses are as written. */
+export interface Survey {
+  title: string;
+  base?: string;
+  bodyClass: string;
+  links: string[];
+  frames: string[];
+  /** Calendars and feeds that the head announces. */
+  feeds: string[];
+  sharedImage?: string;
+  refresh?: string;
+  hasScripts: boolean;
+  /** The empty element that an application's script fills. */
+  hasEmptyMount: boolean;
+  hasPasswordField: boolean;
+}
+
+const MOUNT_ID = /^(?:root|app|__next|__nuxt|___gatsby|q-app|svelte|react-root|application)$/;
+/** A page that reloads itself after a long while is no redirect. */
+const REFRESH = /^\s*\d(?:\.\d+)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)/i;
+
+const ownText = ({ children }: Element) => children.map((child) => (isText(child) ? child.data : "")).join("");
+
+function isEmpty(element: Element): boolean {
+  const isBlank = (node: AnyNode): boolean => {
+    if (isText(node)) return /^\s*(?:(?:loading|chargement|laden|lädt)[^<]{0,30})?\s*$/i.test(node.data.trim());
+    return (
+      !isTag(node) ||
+      /^(?:script|style|noscript|svg)$/.test(node.name) ||
+      (node.name !== "img" && node.children.every(isBlank))
+    );
+  };
+  return element.children.every(isBlank);
+}
+
+function note(element: Element, found: Survey): void {
+  const { name, attribs } = element;
+  if (name === "a" || name === "area") {
+    if (attribs.href) found.links.push(attribs.href);
+  } else if (name === "iframe" || name === "frame" || name === "embed" || name === "object") {
+    const src =
+      attribs["data-src"] ?? attribs["data-lazy-src"] ?? attribs["data-cookieblock-src"] ?? attribs.src ?? attribs.data;
+    if (src) found.frames.push(src);
+  } else if (name === "link" && attribs.href) {
+    if (/rss|atom|calendar/.test(attribs.type ?? "")) found.feeds.push(attribs.href);
+    if (attribs.rel === "next") found.links.push(attribs.href);
+  } else if (name === "meta") {
+    if (attribs.property === "og:image") found.sharedImage ??= attribs.content;
+    const isLive = !(element.parent && isTag(element.parent) && element.parent.name === "noscript");
+    if (isLive && attribs["http-equiv"]?.toLowerCase() === "refresh")
+      found.refresh ??= REFRESH.exec(attribs.content ?? "")?.[1];
+  } else if (name === "script") found.hasScripts ||= !attribs.type?.includes("json");
+  else if (name === "title") found.title ||= ownText(element);
+  else if (name === "base") found.base ??= attribs.href;
+  else if (name === "body") found.bodyClass ||= attribs.class ?? "";
+  else if (name === "input") found.hasPasswordField ||= attribs.type === "password";
+  else if (name === "app-root" || (attribs.id && MOUNT_ID.test(attribs.id))) found.hasEmptyMount ||= isEmpty(element);
+}
+
+export function survey(nodes: AnyNode[]): Survey {
+  const found: Survey = {
+    title: "",
+    bodyClass: "",
+    links: [],
+    frames: [],
+    feeds: [],
+    hasScripts: false,
+    hasEmptyMount: false,
+    hasPasswordField: false,
+  };
+  const visit = (node: AnyNode) => {
+    if (!isTag(node) || node.name === "svg") return;
+    note(node, found);
+    for (const child of node.children) visit(child);
+  };
+  nodes.forEach(visit);
+  return found;
+}

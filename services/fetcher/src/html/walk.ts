@@ -1,0 +1,180 @@
+import { type AnyNode, type Element, isTag, isText } from "domhandler";
+import { hasDate, hasTime } from "./date-signs.ts";
+import { headingLevel, isBlock, isStruck, isTextless, signatureOf, standsApart } from "./elements.ts";
+import { furnitureKind, isConsentSentence } from "./furniture.ts";
+import { LineBuffer, tidy } from "./line-buffer.ts";
+import { type Group, groupOf, joinLines, type Line, linesOf, type Part } from "./parts.ts";
+import { backgroundOf, IMAGE_PATH, pictureAt, pictureOfImage } from "./pictures.ts";
+import { type Cell, type Overhang, rowOf } from "./tables.ts";
+
+const MAX_HEADING_LENGTH = 250;
+const FILE_NAME = /\.(?:jpe?g|png|webp)|_|screen ?shot|capture d|bildschirm|whatsapp/i;
+
+/** Turns elements into lines and groups, in one pass. */
+class Walk {
+  hadConsentNotice = false;
+  private readonly buffer = new LineBuffer();
+  private parts: Part[] = [];
+  /** The lines since the last block or empty line. */
+  private paragraph: Line[] = [];
+  private cells: Cell[] = [];
+  private overhang: Overhang = new Map();
+  private readonly inside = { struck: 0, form: 0, pre: 0, footer: 0, content: 0 };
+  private anchor?: { href: string; label?: string };
+
+  root(nodes: AnyNode[]): Group {
+    for (const node of nodes) {
+      this.visit(node);
+      this.buffer.gap();
+    }
+    this.endParagraph();
+    return groupOf("body", "body", this.parts);
+  }
+
+  private endLine(): boolean {
+    const line = this.buffer.end();
+    if (line && !line.dated && isConsentSentence(line.text)) this.hadConsentNotice = true;
+    else if (line) this.paragraph.push(line);
+    return line !== undefined;
+  }
+
+  private endParagraph(): void {
+    this.endLine();
+    if (this.paragraph.length === 0) return;
+    this.parts.push(groupOf("p", "p", this.paragraph));
+    this.paragraph = [];
+  }
+
+  private text(data: string): void {
+    if (this.inside.pre === 0) {
+      this.buffer.write(data, this.inside.struck > 0);
+      return;
+    }
+    data.split("\n").forEach((line, index) => {
+      if (index > 0 && !this.endLine()) this.endParagraph();
+      this.buffer.write(line, this.inside.struck > 0);
+    });
+  }
+
+  private visit(node: AnyNode): void {
+    if (isText(node)) this.text(node.data);
+    if (!isTag(node) || isTextless(node)) return;
+    if (node.name === "br") {
+      if (!this.endLine()) this.endParagraph();
+    } else if (node.name === "hr") {
+      this.endParagraph();
+      this.parts.push(groupOf("hr", "hr", []));
+    } else if (node.name === "img") this.image(node);
+    else if (isBlock(node, this.inside.form > 0)) this.block(node);
+    else this.inline(node);
+  }
+
+  /** A page's footer shows partners and labels; that of an entry may show anything. */
+  private get wantsPictures(): boolean {
+    return this.inside.footer === 0 || this.inside.content > 0;
+  }
+
+  private image(image: Element): void {
+    if (this.wantsPictures) this.buffer.picture(pictureOfImage(image, this.anchor?.href));
+    const alt = image.attribs.alt?.trim();
+    if (!alt || FILE_NAME.test(alt)) return;
+    if (hasDate(alt)) this.buffer.write(` (image: ${alt}) `);
+    else if (this.anchor) this.anchor.label ??= alt;
+  }
+
+  private contents(element: Element): string | undefined {
+    const { name, attribs } = element;
+    const outer = this.anchor;
+    const href = name === "a" ? attribs.href : undefined;
+    if (href) this.anchor = { href, label: attribs["aria-label"] ?? attribs.title };
+    if (this.wantsPictures)
+      this.buffer.picture(href && IMAGE_PATH.test(href) ? pictureAt(href) : backgroundOf(element));
+    const struck = isStruck(element) ? 1 : 0;
+    this.inside.struck += struck;
+    for (const child of element.children) this.visit(child);
+    this.inside.struck -= struck;
+    const label = this.anchor?.label;
+    this.anchor = outer;
+    return label && tidy(label).trim();
+  }
+
+  private inline(element: Element): void {
+    const { buffer } = this;
+    if (standsApart(element)) buffer.gap();
+    const [start, serial] = [buffer.length, buffer.serial];
+    const label = this.contents(element);
+    const { href, datetime } = element.attribs;
+    if (element.name === "a" && href) buffer.link(href, serial === buffer.serial ? start : 0, label);
+    if (element.name === "time" && datetime) this.spellOut(element, datetime);
+  }
+
+  /** "Tomorrow", or a bare day in a grid, has its date in an attribute. */
+  private spellOut(time: Element, datetime: string): void {
+    const [only, ...others] = time.children;
+    const shown = only && isText(only) ? only.data : "";
+    const day = /^\d{4}-\d\d-\d\d/.exec(datetime)?.[0];
+    const isPlain = others.length === 0 && (!only || isText(only));
+    if (day && isPlain && !hasDate(shown) && !hasTime(shown)) this.buffer.write(` (${day}) `);
+  }
+
+  private count({ name }: Element, step: number): void {
+    if (name === "form" || name === "pre" || name === "footer") this.inside[name] += step;
+    else if (name === "article" || name === "main" || name === "li") this.inside.content += step;
+  }
+
+  private block(element: Element): void {
+    const { name } = element;
+    this.endParagraph();
+    const { parts, cells, overhang } = this;
+    this.parts = [];
+    if (name === "tr" || name === "table") this.cells = [];
+    if (name === "table") this.overhang = new Map();
+    this.count(element, 1);
+    const label = this.contents(element);
+    this.count(element, -1);
+    this.endParagraph();
+    let children = name === "tr" ? [...this.parts, ...rowOf(this.cells, this.overhang)] : this.parts;
+    this.parts = parts;
+    this.cells = cells;
+    this.overhang = overhang;
+
+    const isCell =
+      (name === "td" || name === "th") && element.parent && isTag(element.parent) && element.parent.name === "tr";
+    if (children.length === 0 && !isCell) return;
+    const level = headingLevel(element);
+    if (level > 0) children = asHeading(children, level);
+    const group = groupOf(name, signatureOf(element), children);
+    if (name === "a" && element.attribs.href) linkWhole(group, element.attribs.href, label);
+    const furniture = furnitureKind(element, group, this.inside.form > 0);
+    if (isCell) cells.push({ element, content: furniture ? groupOf(name, name, []) : group });
+    else if (!furniture) parts.push(name === "noscript" ? withoutNagging(group) : group);
+    this.hadConsentNotice ||= furniture === "consent";
+  }
+}
+
+/** A heading that was never closed holds much more than its title. */
+function asHeading(children: Part[], level: number): Part[] {
+  const lines = children.flatMap((child) => linesOf(child));
+  const title = joinLines(lines, " ", level);
+  return title.size > 0 && title.size <= MAX_HEADING_LENGTH ? [title] : children;
+}
+
+/** A link around a whole card goes on the card's title. */
+function linkWhole(card: Group, href: string, label: string | undefined): void {
+  const lines = linesOf(card);
+  const title = lines.find((line) => line.level > 0) ?? lines.find((line) => line.worded && !line.dated) ?? lines[0];
+  if (!title || title.links.length > 0) return;
+  title.links.push({ href, start: 0, end: title.size, label });
+  card.linkedSize = card.size;
+}
+
+/** What is offered to readers without scripts is kept, but not the request to turn them on. */
+function withoutNagging(group: Group): Group {
+  const nags = !group.dated && linesOf(group).some((line) => /javascript/i.test(line.text));
+  return nags ? groupOf("p", "p", []) : group;
+}
+
+export function walk(nodes: AnyNode[]): { root: Group; hadConsentNotice: boolean } {
+  const walker = new Walk();
+  return { root: walker.root(nodes), hadConsentNotice: walker.hadConsentNotice };
+}

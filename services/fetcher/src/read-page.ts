@@ -1,0 +1,136 @@
+import { type Snapshot, snapshotSchema } from "@vigie/contracts";
+import { describeError } from "@vigie/runtime";
+import { jsonContent, parseContent } from "@vigie/store";
+import { isGoogleCalendarFeed, withoutFragment } from "./addresses.ts";
+import { type DocumentContext, readDocument } from "./formats/read-document.ts";
+import { cacheKey, type HttpCache, type Remembered, type Version, versionOf } from "./http-cache.ts";
+import { posterLoader } from "./images/load-posters.ts";
+import { replyProblem } from "./net/problems.ts";
+import { MAX_REDIRECTS, tooManyRedirects } from "./net/redirects.ts";
+import type { JobWeb } from "./net/web.ts";
+import type { Leads, Reading, ReadSettings } from "./reading.ts";
+import type { Renderer } from "./render/renderer.ts";
+import type { ReaderDeps, SourceItem, SourceJob } from "./source-reader.ts";
+import { rethrowOurs, Unreachable } from "./unreachable.ts";
+import { movedToHome } from "./walls/moved-home.ts";
+
+const ACCEPT = "text/html,application/xhtml+xml,text/calendar,application/xml;q=0.9,*/*;q=0.8";
+
+export interface PageResult {
+  item: SourceItem;
+  /** Where the redirects ended. */
+  reached?: string;
+  leads?: Leads;
+}
+
+export interface PageTools extends Pick<ReaderDeps, "clock"> {
+  web: JobWeb;
+  cache: HttpCache;
+  renderer: Renderer;
+}
+
+/** Reads the addresses of one source, each to its outcome. */
+export function pageReader(job: SourceJob, { web, cache, renderer, clock }: PageTools) {
+  const { source, config, signal } = job;
+  const loadPosters = posterLoader(job, web, cache);
+
+  async function recallReading({ contentHash, detail: leads }: Remembered<Leads>): Promise<Reading | undefined> {
+    const body = contentHash === null ? undefined : await cache.content(contentHash);
+    if (!body) return undefined;
+    const { text, events, images } = parseContent(body, snapshotSchema);
+    // A page's posters are checked anew: they may have been replaced while the page was not.
+    return { text, events, leads, images: leads.posters.length > 0 ? [] : images.map((image) => ({ image })) };
+  }
+
+  async function fetchReading(
+    settings: ReadSettings,
+    earlier?: Remembered<Leads>,
+  ): Promise<{ reading: Reading; version: Version }> {
+    const asked = new URL(settings.url.replace(/^webcal:/i, "https:"));
+    const render: DocumentContext["render"] = (reply, html) => renderer.read({ reply, html, settings, job, web });
+    const context = { settings, earlierFormat: earlier?.detail.format, signal, ...(source.render && { render }) };
+    // What scripts show may change while the page's own bytes do not.
+    let reusable = source.render && earlier?.detail.format === "page" ? undefined : earlier;
+    let url = asked;
+    for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
+      // Google publishes this address for programs to subscribe to, under a robots.txt that forbids its whole host.
+      const obeyRobots = source.robots !== false && !isGoogleCalendarFeed(url);
+      const reply = await web.fetch({ url, headers: { accept: ACCEPT }, validators: reusable?.version, obeyRobots });
+      const problem = reply.status === 304 && reusable ? undefined : replyProblem(reply);
+      if (problem) throw new Unreachable(problem);
+      if (movedToHome(asked, reply.url)) {
+        throw new Unreachable("the address now redirects to the site's home page; look for the page's new address");
+      }
+      const version = versionOf(reply, reusable?.version);
+      if (reusable && version.bodyHash === reusable.version.bodyHash && version.url === reusable.version.url) {
+        const reading = await recallReading(reusable);
+        if (reading) return { reading, version };
+      }
+      if (reply.status === 304) {
+        reusable = undefined;
+        continue;
+      }
+      const reading = await readDocument(reply, context);
+      if (!("forwardsTo" in reading)) return { reading, version };
+      url = reading.forwardsTo;
+    }
+    throw tooManyRedirects();
+  }
+
+  async function read(url: string, isEntry: boolean): Promise<PageResult> {
+    const { follow, select, ignore, markup } = source;
+    const maxImages = source.maxImages ?? config.fetch.maxImages;
+    const zone = source.timezone ?? config.timezone;
+    const settings = {
+      url,
+      isEntry,
+      follow,
+      select,
+      ignore,
+      markup,
+      zone,
+      maxImages,
+      wantsEvents: source.task === "events",
+    };
+    const key = cacheKey(source.key, settings, source.render);
+    const earlier = await cache.recall<Leads>(key);
+    const { reading, version } = await fetchReading(settings, earlier);
+    const fetchedAt = clock();
+    const { text, events, leads } = reading;
+    const { posters, problems, notes } = await loadPosters(leads.posters, version.url, maxImages);
+    if (leads.needsPoster && posters.length === 0 && problems.length > 0) {
+      throw new Unreachable(`the page holds little but an image, which did not load: ${problems[0]}`);
+    }
+    const images = [...reading.images, ...posters];
+    // Parsing puts the keys in one order, whether the events were just read or recalled.
+    const snapshot: Snapshot = snapshotSchema.parse({
+      text,
+      images: images.map(({ image }) => image),
+      ...(events && { events }),
+    });
+    const contents = images.flatMap(({ content }) => content ?? []);
+    if (!job.dryRun) {
+      const stored = jsonContent(
+        snapshot,
+        snapshot.images.map(({ hash }) => hash),
+      );
+      const fresh = stored.hash === earlier?.contentHash ? [] : [stored, ...contents];
+      await cache.remember(key, { version, contentHash: stored.hash, detail: leads }, fresh);
+    }
+    const item = {
+      kind: "page" as const,
+      url,
+      snapshot,
+      images: contents,
+      fetchedAt,
+      notes: [...leads.notes, ...notes],
+    };
+    return { item, leads, reached: withoutFragment(new URL(version.url)) };
+  }
+
+  return (url: string, isEntry: boolean): Promise<PageResult> =>
+    read(url, isEntry).catch((error) => {
+      rethrowOurs(error, signal);
+      return { item: { kind: "unreachable", url, reason: describeError(error), notes: [] } };
+    });
+}
