@@ -1,10 +1,12 @@
-export { instantOf, parseLocal } from "./dates/local-time.ts";
-export { occurrences, type Window } from "./dates/occurrences.ts";
+export { instantOf, localAt, parseLocal, wallMs, withOffset } from "./dates/local-time.ts";
+export { occurrences, seriesStarts, type Window } from "./dates/occurrences.ts";
+export { ruleParts, ruleProblem, untilWall, writeRule } from "./dates/rule.ts";
 export * from "./queries/agenda.ts";
 export * from "./queries/changes.ts";
 export * from "./queries/detail.ts";
 export * from "./queries/figures.ts";
 export * from "./queries/list.ts";
+export { applyReadings } from "./reading/apply-readings.ts";
 export type { FieldChange, Flag, FlagCode, RecordData, Status } from "./record.ts";
 export { eventOf, FLAG_CODES, isEvent, NO_END, STATUSES } from "./record.ts";
 export { checkTasks } from "./tasks/check-tasks.ts";

@@ -93,7 +93,7 @@ export function lastDay(record: RecordState): string {
   const shown = lastDayOf(eventOf(record), zoneOf(record));
   if (isEmpty(record.revision)) return shown;
   const revised = lastDayOf(patched(eventOf(record), record.revision), zoneOf(record));
-  return revised > shown ? revised : shown;
+  return [shown, revised].sort()[1] ?? shown;
 }
 
 export function setData(record: RecordState, patch: Patch): void {

@@ -103,7 +103,7 @@ export function lastDayOf(data: EventData, zone: string): string {
   if (ruleEnd === undefined) return NO_END;
   const { dates = [], overrides = [] } = data.recurrence;
   const starts = [data.start, ruleEnd, ...dates, ...overrides.map((override) => override.end ?? override.start)];
-  const latest = starts.filter(exists).reduce((a, b) => (a > b ? a : b));
+  const latest = starts.filter(exists).sort().at(-1) ?? data.start;
   return addDays(dayPart(latest), Math.ceil(lengthMs(data) / DAY_MS));
 }
 

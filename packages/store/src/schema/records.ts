@@ -19,7 +19,7 @@ export interface RecordsTables {
   record_states: { id: string; state: Json<unknown> };
   /** Which page shows which record. */
   record_links: { page_id: string; record_id: string; source: string; last_day: string; present: boolean };
-  /** Where to look for records that may be the same event. A key that no longer holds is harmless, and stays. */
+  /** Where to look for records that may be the same event. */
   record_keys: { key: string; record_id: string; title: string };
   /** The posters that records show. */
   record_images: { record_id: string; hash: string };

@@ -1,0 +1,125 @@
+import { clip } from "@vigie/contracts";
+import { DAY_MS } from "@vigie/runtime";
+import { dayPart, exists, shifted, timePart, wallMs } from "../dates/local-time.ts";
+import { dateTokens, mentionOf } from "../dates/mentions.ts";
+import { type DateContext, inYear, resolveDate, yearOf } from "../dates/resolve-date.ts";
+import { resolveSeries } from "../dates/resolve-series.ts";
+import { ruleParts } from "../dates/rule.ts";
+import { SAYS_MOVED } from "../dates/vocabulary.ts";
+import type { Flag } from "../record.ts";
+import type { RawEvent } from "../tasks/events-task.ts";
+import { foldText } from "../text/fold.ts";
+import { type PageText, shortHash } from "../text/page-text.ts";
+import type { Reading } from "../types.ts";
+import { completeEvent, type EventEntry, webAddress } from "./entry.ts";
+import type { Age } from "./first-seen.ts";
+
+/** On a longer list, the page's picture is no poster of any one event. */
+const MOST_EVENTS_A_POSTER = 3;
+const LONGEST_OCCURRENCE_MS = 7 * DAY_MS;
+
+export interface ReadPage {
+  reading: Reading;
+  text: PageText;
+  ageOf(hashes: string[]): Age;
+}
+
+/** Returns a function that gives a link's full address if the page has that link. */
+function linkChecker({ text, page }: Reading): (link: string) => string | undefined {
+  const base = webAddress(page.url);
+  const bare = (address: string) => address.replace(/^https?:\/\/|\/?(#.*)?$/g, "");
+  let targets: Set<string> | undefined;
+  return (link) => {
+    const address = webAddress(link, base);
+    targets ??= new Set(
+      [
+        page.url,
+        ...Array.from(text.matchAll(/\]\(((?:[^()\s]|\([^()\s]{0,200}\)){1,2000})\)/g), (found) => found[1] ?? ""),
+      ].map((target) => bare(webAddress(target, base) ?? "")),
+    );
+    if (address && (targets.has(bare(address)) || text.includes(bare(address)))) return address;
+    // "ecole.example/stage", printed with no scheme.
+    return /^[\w-]+(\.[\w-]+)+(\/|$)/.test(link) && text.includes(link) ? webAddress(`https://${link}`) : undefined;
+  };
+}
+
+/** The end moves with the start, when the page's date is not the model's. */
+function onDay({ start, end }: RawEvent, day: string) {
+  const moved = { start: day + timePart(start), end };
+  if (!end || day === dayPart(start) || ![end, start, day].every(exists)) return moved;
+  const sameDate = day.slice(4) === start.slice(4, 10);
+  const years = yearOf(day) - yearOf(start);
+  return {
+    ...moved,
+    end: sameDate ? inYear(end, yearOf(end) + years) : shifted(end, wallMs(day) - wallMs(dayPart(start))),
+  };
+}
+
+/** A model may give the last day of the season as the end of a weekly class. */
+function withoutSeasonEnd(raw: RawEvent & { rule: string }): RawEvent & { rule: string } {
+  if (!raw.end || !(wallMs(raw.end) - wallMs(raw.start) > LONGEST_OCCURRENCE_MS)) return raw;
+  const rule = ruleParts(raw.rule).UNTIL ? raw.rule : `${raw.rule};UNTIL=${dayPart(raw.end)}`;
+  return { ...raw, rule, end: dayPart(raw.start) + timePart(raw.end) };
+}
+
+function schedulesOf(given: RawEvent, context: DateContext, zone: string) {
+  const dated = (raw: RawEvent) => {
+    const { day, flag } = resolveDate(dayPart(raw.start), context);
+    return { times: onDay(raw, day), flags: flag && exists(day) ? [flag] : [], startGuessed: false };
+  };
+  if (!given.rule) return [dated(given)];
+  const raw = withoutSeasonEnd({ ...given, rule: given.rule });
+  const series = resolveSeries(raw, context, zone);
+  if (series.kind === "list") return series.days.map((day) => dated({ ...raw, ...onDay(raw, day) }));
+  const { day, recurrence, flags, startStated } = series;
+  return [{ times: { ...onDay(raw, day), recurrence }, flags, startGuessed: !startStated }];
+}
+
+/** Checks a model's records against the page. What fails a check is kept, with a flag. */
+export function modelEntries(raws: RawEvent[], { reading, text, ageOf }: ReadPage): EventEntry[] {
+  const { imageHashes, timezone, source } = reading;
+  const checkLink = linkChecker(reading);
+  return raws.flatMap((raw) => {
+    const { evidence = "", rule: _rule, except: _except, exceptNote, movedFrom, url: link, ...fields } = raw;
+    const spot = text.locate(evidence, raw.title);
+    const ownText = spot ? text.textAt(spot, evidence) : "";
+    const texts = spot ? spot.lines.map((line) => shortHash(text.folded[line] ?? "")) : imageHashes.map(shortHash);
+    const context: DateContext = {
+      evidence,
+      ownText,
+      pageTokens: () => text.tokens,
+      yearLabel: () => spot && text.yearLabelAt(spot.line),
+      firstSeen: ageOf(texts),
+    };
+    const flags: Flag[] = [];
+    const isOnImage = !spot && imageHashes.length > 0 && evidence !== "";
+    if (isOnImage) flags.push({ code: "image_only", message: "The date was seen only on an image" });
+    else if (!spot) flags.push({ code: "evidence_missing", message: "The quoted evidence is not in the page" });
+    const url = link && checkLink(link);
+    if (link && !url) {
+      flags.push({
+        code: "link_not_on_page",
+        message: `The link ${clip(link, 200)} is not in the page, and is left out`,
+      });
+    }
+    const showsPoster = imageHashes.length > 0 && (isOnImage || raws.length <= MOST_EVENTS_A_POSTER);
+    // With its new date, an event is no longer postponed.
+    const state = movedFrom && raw.state === "postponed" ? undefined : raw.state;
+    const event = { ...fields, state, url: url || undefined, description: raw.description ?? exceptNote };
+    return schedulesOf(raw, context, timezone).map((schedule) => {
+      const completed = completeEvent({ ...event, ...schedule.times }, timezone, source.defaults);
+      return {
+        data: completed.data,
+        flags: [...flags, ...schedule.flags, ...completed.flags],
+        evidence,
+        excerpt: spot && text.excerptAt(spot, evidence),
+        images: showsPoster ? imageHashes : undefined,
+        lines: texts.join(" ") || undefined,
+        gap: spot?.gap,
+        movedFrom,
+        saysMovedFrom: (day) => SAYS_MOVED.test(foldText(ownText)) && mentionOf(dateTokens(ownText), day) !== undefined,
+        startGuessed: schedule.startGuessed,
+      };
+    });
+  });
+}

@@ -1,0 +1,126 @@
+import { counted, sha256 } from "@vigie/contracts";
+import { isBlank } from "../data.ts";
+import { dayAt } from "../dates/local-time.ts";
+import { hasEnded } from "../dates/occurrences.ts";
+import { SAYS_OFF } from "../dates/vocabulary.ts";
+import { EVENTS, eventOf, type Sighting } from "../record.ts";
+import type { RawEvent } from "../tasks/events-task.ts";
+import { PageText, shortHash } from "../text/page-text.ts";
+import type { RawRecord, Reading } from "../types.ts";
+import { type Entry, type EventEntry, parsedEntry, withDefaults } from "./entry.ts";
+import { ageTexts, type TextGroup } from "./first-seen.ts";
+import { foldIntoSeries, withoutRepeats } from "./fold-entries.ts";
+import { matchPage } from "./match-page.ts";
+import { modelEntries } from "./model-entries.ts";
+
+/** What a reading means for the records that its page showed before. Other pages are not looked at yet. */
+export interface PagePlan {
+  entries: { entry: Entry; known?: Sighting }[];
+  gone: Sighting[];
+  /** Left out by the model twice, though the text still has them. */
+  omitted: Sighting[];
+  notes: string[];
+  texts?: TextGroup[];
+}
+
+export interface PageMemory {
+  known: Sighting[];
+  texts: TextGroup[];
+  isFirstReading: boolean;
+}
+
+/** A calendar with this many events may have been cut short, as exports often are. */
+const CAPPED_FEED_SIZE = 10;
+const CUSTOM_EXCERPT_LENGTH = 400;
+
+function customUid(record: RawRecord, { task, page }: Reading): string {
+  const { identity = [], records } = task.config;
+  const identified = identity.some((field) => !isBlank(record[field]));
+  const fields = identified ? identity : Object.keys(records === "one" ? {} : record).sort();
+  // Letter case and spacing aside, but not punctuation: "C++" is not "C#".
+  const values = fields.map((field) =>
+    JSON.stringify(record[field] ?? null)
+      .toLowerCase()
+      .replace(/\s+/g, " "),
+  );
+  return sha256(JSON.stringify([task.name, identified ? page.source : page.id, fields, values])).slice(0, 24);
+}
+
+function planCustom(reading: Reading, records: RawRecord[], known: Sighting[]): PagePlan {
+  const byUid = new Map(known.map((sighting) => [sighting.uid, sighting]));
+  const entries = new Map<string | undefined, Entry>();
+  const excerpt = reading.task.config.records === "one" ? reading.text.slice(0, CUSTOM_EXCERPT_LENGTH) : undefined;
+  for (const record of records) {
+    const uid = customUid(record, reading);
+    if (!entries.has(uid))
+      entries.set(uid, { uid, data: withDefaults(record, reading.source.defaults), flags: [], excerpt });
+  }
+  const repeats = records.length - entries.size;
+  return {
+    entries: [...entries.values()].map((entry) => ({ entry, known: byUid.get(entry.uid) })),
+    gone: known.filter((sighting) => !sighting.goneOn && !entries.has(sighting.uid)),
+    omitted: [],
+    notes: repeats > 0 ? [`${counted(repeats, "record")} with the identity of an earlier one, counted once`] : [],
+  };
+}
+
+/** The lines in which the text still has a known entry: its quote, with its title no farther from it than before. */
+function stillPrinted(text: PageText): (known: Sighting) => string | undefined {
+  const found = new Map<Sighting, string | undefined>();
+  const look = (known: Sighting) => {
+    const spot = known.gap === undefined ? undefined : text.locate(known.evidence ?? "", eventOf(known).title);
+    if (spot?.gap === undefined || spot.gap > (known.gap ?? 0)) return undefined;
+    const lines = spot.lines.map((line) => shortHash(text.folded[line] ?? "")).join(" ");
+    // A model may well leave out an entry that now reads "annulé". The owner must hear of that one.
+    return lines !== known.lines && SAYS_OFF.test(text.foldedAt(spot)) ? undefined : lines;
+  };
+  return (known) => (found.has(known) ? found.get(known) : found.set(known, look(known)).get(known));
+}
+
+export function planPage(reading: Reading, memory: PageMemory, now: Date): PagePlan | { blind: string } {
+  const { found, timezone, source } = reading;
+  if (found.by === "model" && reading.task.name !== EVENTS) return planCustom(reading, found.records, memory.known);
+
+  const text = new PageText(found.by === "model" ? reading.text : "");
+  const fresh = { day: dayAt(reading.fetchedAt, timezone), atFirstReading: memory.isFirstReading || undefined };
+  const { texts, ageOf } = ageTexts(memory.texts, [...text.folded, ...reading.imageHashes].map(shortHash), fresh);
+  const today = dayAt(now, timezone);
+  const isCurrent = (item: EventEntry | Sighting) =>
+    !hasEnded(eventOf(item), eventOf(item).timezone ?? timezone, today, now);
+  const all =
+    found.by === "model"
+      ? modelEntries(found.records as RawEvent[], { reading, text, ageOf })
+      : found.events.map((event) => parsedEntry(event, timezone, source.defaults));
+  const current = all.filter(isCurrent);
+  const { entries, covered } = foldIntoSeries(withoutRepeats(current), memory.known);
+  const linesOf = stillPrinted(text);
+  const { matches, unmatched } = matchPage(entries, memory.known, linesOf);
+
+  const missing = unmatched.filter((known) => !known.goneOn && !covered.has(known.id) && isCurrent(known));
+  const leftOut = missing.filter((known) => linesOf(known) !== undefined);
+  const unflagged = leftOut.filter((known) => !known.omitted);
+  const isBlind = unflagged.length > 1 && reading.sameInstructions && ![...matches.values()].some(linesOf);
+  const titles = unflagged.slice(0, 3).map((known) => `"${eventOf(known).title}"`);
+  const omission = `${counted(unflagged.length, "known upcoming event")} still in the text, such as ${titles.join(", ")}`;
+  if (isBlind && !reading.acceptBlind) return { blind: `the answer left out all ${omission}` };
+
+  const lastListed =
+    found.by === "parser" &&
+    all.length >= CAPPED_FEED_SIZE &&
+    all
+      .map(({ data }) => data.start)
+      .sort()
+      .at(-1);
+  const isPastTheCap = (known: Sighting) => lastListed && eventOf(known).start >= lastListed;
+  const ended = all.length - current.length;
+  return {
+    entries: entries.map((entry) => ({ entry, known: matches.get(entry) })),
+    gone: missing.filter((known) => linesOf(known) === undefined && !isPastTheCap(known)),
+    omitted: isBlind ? unflagged : [],
+    notes: [
+      ...(unflagged.length > 0 ? [`kept ${omission}, which the answer left out`] : []),
+      ...(ended > 0 && found.by === "model" ? [`left out ${counted(ended, "event")} that had ended`] : []),
+    ],
+    texts,
+  };
+}

@@ -1,0 +1,128 @@
+import type { Db } from "@vigie/store";
+import { insertRows, json, type Row, upsertRows } from "@vigie/store";
+import { sql } from "kysely";
+import { same, unique } from "../data.ts";
+import { dayAt, exists, instantOf } from "../dates/local-time.ts";
+import { keysOf } from "../identity/keys.ts";
+import { linksOf } from "../queries/view.ts";
+import { eventOf, isEvent, type RecordState } from "../record.ts";
+import { flagsOf, lastDay, needsReview, zoneOf } from "../standing.ts";
+import { foldText } from "../text/fold.ts";
+import type { WorkingSet } from "./working-set.ts";
+
+const SEARCHED_LENGTH = 400;
+
+function sortKey(record: RecordState): string {
+  if (!isEvent(record)) return `~${record.createdAt}`;
+  const { start } = eventOf(record);
+  return exists(start) ? instantOf(start, zoneOf(record)).toISOString() : start;
+}
+
+function summaryRow(record: RecordState): Row<"records"> {
+  const flags = flagsOf(record);
+  const { title, venue, town, organiser } = record.data;
+  const searched = isEvent(record) ? [title, venue, town, organiser] : Object.values(record.data).flat();
+  return {
+    id: record.id,
+    task: record.task,
+    status: record.status,
+    needs_review: needsReview(record, flags),
+    flags: flags.length > 0 ? ` ${flags.map((flag) => flag.code).join(" ")} ` : "",
+    search: foldText(searched.filter((value) => typeof value !== "object").join(" ")).slice(0, SEARCHED_LENGTH),
+    sort_key: sortKey(record),
+    last_day: lastDay(record),
+    created_day: dayAt(new Date(record.createdAt), record.timezone),
+  };
+}
+
+function linkRows(record: RecordState): Row<"record_links">[] {
+  const last = lastDay(record);
+  return unique(record.sightings.map((sighting) => sighting.pageId)).map((pageId) => {
+    const own = record.sightings.filter((sighting) => sighting.pageId === pageId);
+    const present = own.some((sighting) => !sighting.goneOn);
+    // A page's own date may be later than an edited one, and the page must still find its record then.
+    const days = isEvent(record)
+      ? [last, ...own.map(({ data }) => lastDay({ ...record, data, revision: {} }))]
+      : [present ? last : ""];
+    return {
+      page_id: pageId,
+      record_id: record.id,
+      source: own[0]?.source ?? "",
+      last_day: days.sort().at(-1) ?? last,
+      present,
+    };
+  });
+}
+
+function imageRows({ id, sightings }: RecordState): Row<"record_images">[] {
+  return unique(sightings.flatMap((sighting) => sighting.images ?? [])).map((hash) => ({ record_id: id, hash }));
+}
+
+function keyRows(record: RecordState): Row<"record_keys">[] {
+  return Array.from(keysOf(record), ([key, title]) => ({ key, record_id: record.id, title }));
+}
+
+function publicFace(record: RecordState | undefined) {
+  return record?.status === "published" ? [record.data, linksOf(record), imageRows(record)] : undefined;
+}
+
+/** Numbers these records' public changes. The caller holds the lock. */
+export async function announce(trx: Db, records: { id: string; task: string }[], now: Date): Promise<void> {
+  if (records.length === 0) return;
+  await sql`insert into record_changes (record_id, task, seq, revision, at)
+    select item->>'id', item->>'task', (select coalesce(max(seq), 0) from record_changes) + place, 1, ${now}::timestamptz
+    from jsonb_array_elements(${json(records.map(({ id, task }) => ({ id, task })))}) with ordinality as list(item, place)
+    on conflict (record_id) do update
+    set task = excluded.task, seq = excluded.seq, revision = record_changes.revision + 1, at = excluded.at`.execute(
+    trx,
+  );
+}
+
+/** Writes what changed, in at most one statement of each kind whatever the number of records. */
+export async function save(set: WorkingSet): Promise<void> {
+  const { db, stored } = set;
+  const records = [...set.changed.values()];
+  const difference = <Item>(rowsOf: (record: RecordState) => Item[], keyOf: (row: Item) => string) => {
+    const before = new Map(
+      records
+        .flatMap(({ id }) => (stored.has(id) ? rowsOf(stored.get(id) as RecordState) : []))
+        .map((row) => [keyOf(row), row]),
+    );
+    const written = records.flatMap(rowsOf).filter((row) => {
+      const old = before.size > 0 ? before.get(keyOf(row)) : undefined;
+      return !(old && before.delete(keyOf(row)) && same(old, row));
+    });
+    return { written, removed: [...before.values()] };
+  };
+  const summaries = difference(
+    (record) => [summaryRow(record)],
+    (row) => row.id,
+  );
+  const links = difference(linkRows, (row) => `${row.page_id} ${row.record_id}`);
+  const images = difference(imageRows, (row) => `${row.hash} ${row.record_id}`);
+  const keys = difference(keyRows, (row) => `${row.key} ${row.record_id}`);
+
+  await upsertRows(db, "records", ["id"], summaries.written);
+  await upsertRows(
+    db,
+    "record_states",
+    ["id"],
+    records.map((state) => ({ id: state.id, state })),
+  );
+  await upsertRows(db, "record_links", ["page_id", "record_id"], links.written);
+  await upsertRows(db, "record_keys", ["key", "record_id"], keys.written);
+  await upsertRows(db, "record_images", ["record_id", "hash"], images.written);
+  await removeRows(db, "record_links", ["page_id", "record_id"], links.removed);
+  await removeRows(db, "record_keys", ["key", "record_id"], keys.removed);
+  await removeRows(db, "record_images", ["record_id", "hash"], images.removed);
+  if (set.history.length > 0) await insertRows(db, "record_history", set.history).execute();
+  const shown = records.filter((record) => !same(publicFace(stored.get(record.id)), publicFace(record)));
+  await announce(db, shown, set.now);
+}
+
+async function removeRows(db: Db, table: string, key: string[], rows: object[]): Promise<void> {
+  if (rows.length === 0) return;
+  const columns = sql.join(key.map((column) => sql.ref(column)));
+  await sql`delete from ${sql.table(table)} where (${columns}) in (
+    select ${columns} from jsonb_populate_recordset(null::${sql.table(table)}, ${json(rows)}))`.execute(db);
+}
