@@ -1,0 +1,67 @@
+// Recognises, without understanding them, the words that make a text speak of a date or of a change of plan.
+
+const MONTHS = [
+  "jan|janv|janvier|januar|january|jänner|gennaio|enero",
+  "feb|fév|févr|février|fevrier|februar|february|febbraio|febrero",
+  "mar|mars|mär|märz|mrz|march|marzo",
+  "apr|avr|avril|april|aprile|abril",
+  "mai|may|maggio|mayo",
+  "jun|juin|juni|june|giugno|junio",
+  "jul|juil|juillet|juli|july|luglio|julio",
+  "aug|août|aout|august|agosto",
+  "sep|sept|septembre|september|settembre|septiembre",
+  "oct|okt|octobre|oktober|october|ottobre|octubre",
+  "nov|novembre|november|noviembre",
+  "dec|déc|dez|décembre|decembre|dezember|december|dicembre|diciembre",
+];
+const WEEKDAYS =
+  "(?:lun|mar|mercre|jeu|vendre|same)dis?|dimanches?|(?:mon|diens|donners|frei|sams|sonn)tags?|mittwochs?|" +
+  "(?:mon|tues|wednes|thurs|fri|satur|sun)days?";
+const SHORT_WEEKDAYS = "lun|mer|jeu|ven|sam|dim|mon|tues?|wed|thur?s?|fri|sat|sun|mo|di|mi|do|fr|sa|so|lu|ma|me|je|ve";
+const JOINERS =
+  "le|du|au|et|de|à|er|h|am|pm|um|ab|bis|vom|uhr|from|to|at|of|st|nd|rd|th|today|heute|tomorrow|demain|morgen";
+
+const words = (alternatives: string, flags = "iu") => new RegExp(`(?<!\\p{L})(?:${alternatives})(?!\\p{L})`, flags);
+
+export const MONTH = MONTHS.join("|");
+const MONTH_WORD = words(MONTH);
+const MONTH_WORDS = MONTHS.map((names) => words(names));
+const WEEKDAY_WORD = words(WEEKDAYS);
+const ANY_DATE_WORD = words(`${MONTH}|${WEEKDAYS}|${SHORT_WEEKDAYS}|${JOINERS}`, "giu");
+const NUMERIC_DATE = /(?<!\d)(?:\d{4}-\d\d-\d\d|\d{1,2}[./]\d{1,2}[./]|\d{1,2}\/\d{1,2})/;
+const DAY_NUMBER = /(?<!\d)\d{1,2}(?!\d)/;
+
+/** Captures the hour, the minutes, and the a or p of a twelve-hour time with or without minutes. */
+export const TIME = /(?<![\d:])(\d{1,2})(?:[:h](\d\d)(?::\d\d)?(?: ?([ap])\.?m\b)?| ?(?:h|uhr|heures|([ap])\.?m)\b)/gi;
+
+const CHANGE_OF_PLAN = new RegExp(
+  "(?<!\\p{L})(?:annul|cancel|report[ée]|postpon|reschedul|déplac|moved|suspend|ferm[ée]|closed|relâche|pas d[e'’]|" +
+    "n['’]a(?:ura|uront)? pas|sauf|except|no class|no longer|will not|won['’]t|abgesagt|absage|verschob|verlegt|" +
+    "entf[äa]ll|f[äa]ll(?:t|en) aus|kein|außer|geschlossen|désormais|dorénavant|from now on|ab sofort)|~~",
+  "iu",
+);
+
+/** From 1, or 0 for a text that names none. */
+export function monthIn(text: string): number {
+  return MONTH_WORDS.findIndex((month) => month.test(text)) + 1;
+}
+
+export function mentionsDate(text: string): boolean {
+  return NUMERIC_DATE.test(text) || WEEKDAY_WORD.test(text) || (MONTH_WORD.test(text) && DAY_NUMBER.test(text));
+}
+
+export function mentionsTime(text: string): boolean {
+  return text.search(TIME) >= 0;
+}
+
+/** Such a text can bear on any entry of the page, however far from it. */
+export function changesPlans(text: string): boolean {
+  return CHANGE_OF_PLAN.test(text);
+}
+
+/** A block that is a date and nothing else acts as a heading: a `period` such as "Mars 2027", or a `day`. */
+export function datelineKind(text: string): "period" | "day" | undefined {
+  if (text.length > 80 || /\p{L}/u.test(text.replace(ANY_DATE_WORD, ""))) return undefined;
+  if (mentionsDate(text) || /^\d{1,2}$/.test(text)) return "day";
+  return MONTH_WORD.test(text) || /^\D*20\d\d\D*(?:20\d\d\D*)?$/.test(text) ? "period" : undefined;
+}
