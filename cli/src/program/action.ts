@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 
 export interface GlobalOptions {
   config?: string;
@@ -18,4 +18,9 @@ export function lazily<Options>(load: () => Promise<Action<Options>>) {
 /** For an option that may be repeated. */
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+export function positiveInteger(value: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(value)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
+  return Number(value);
 }

@@ -2,6 +2,8 @@ import type { Config, ConfigMistake } from "@vigie/contracts";
 import { describeError } from "@vigie/runtime";
 import { Cron } from "croner";
 
+export type ConfigCheck = (config: Config) => Promise<ConfigMistake[]>;
+
 function checkSchedule({ schedule, timezone }: Config): ConfigMistake[] {
   if (schedule === undefined) return [];
   const mistake = (why: string) => [{ path: ["schedule"], message: `${why}; "0 11 * * *" means every day at 11:00` }];
@@ -12,7 +14,25 @@ function checkSchedule({ schedule, timezone }: Config): ConfigMistake[] {
   }
 }
 
-/** The mistakes that take more than the schema to see. */
+async function checkTaskSchemas(config: Config): Promise<ConfigMistake[]> {
+  const names = Object.keys(config.tasks);
+  if (names.length === 0 && config.sources.every(({ defaults }) => Object.keys(defaults).length === 0)) return [];
+  const { checkTasks, taskOf } = await import("@vigie/records");
+  const mistakes = checkTasks(config);
+  if (mistakes.length > 0) return mistakes;
+  const [{ answerSchema }, { schemaProblems }] = await Promise.all([import("@vigie/extractor"), import("@vigie/llm")]);
+  return names.flatMap((name) => {
+    const path = ["tasks", name, name === "events" ? "fields" : "schema"];
+    return schemaProblems(config.providers, answerSchema(taskOf(config, name))).map((message) => ({ path, message }));
+  });
+}
+
+async function checkSelectors(config: Config): Promise<ConfigMistake[]> {
+  if (!config.sources.some(({ select, ignore }) => select || ignore)) return [];
+  return (await import("@vigie/fetcher")).checkSources(config);
+}
+
+/** The mistakes that take more than the schema to see. A checker is loaded only when it has something to check. */
 export async function checkConfig(config: Config): Promise<ConfigMistake[]> {
-  return checkSchedule(config);
+  return [...checkSchedule(config), ...(await checkTaskSchemas(config)), ...(await checkSelectors(config))];
 }

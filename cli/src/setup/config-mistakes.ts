@@ -1,6 +1,7 @@
-import { type ConfigMistake, configSchema } from "@vigie/contracts";
+import type { ConfigMistake } from "@vigie/contracts";
 import { closest, distance } from "fastest-levenshtein";
-import { z } from "zod";
+import type { z } from "zod";
+import { configJsonSchema } from "./config-json-schema.ts";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 
@@ -16,7 +17,7 @@ function keysAt(schema: JsonSchema | boolean | undefined, path: PropertyKey[]): 
 }
 
 function unknownKey(key: string, path: PropertyKey[]): string {
-  const known = keysAt(z.toJSONSchema(configSchema, { io: "input", unrepresentable: "any" }), path);
+  const known = keysAt(configJsonSchema(), path);
   const bare = (name: string) => name.toLowerCase().replace(/[-_ ]/g, "");
   const nearest = closest(bare(key), ["", ...known.map(bare)]);
   const meant = distance(bare(key), nearest) <= 2 && known.find((name) => bare(name) === nearest);

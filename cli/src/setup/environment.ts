@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { resolve } from "node:path";
 import { UsageError } from "@vigie/contracts";
 import type { Env } from "@vigie/runtime";
 import { parse } from "dotenv";
@@ -7,7 +7,7 @@ import { readTextFile } from "./text-file.ts";
 
 /** The process's variables over those of `.env`. An empty one counts as unset, since Compose passes those. */
 export async function loadEnv(baseDir: string, processEnv: Env): Promise<Env> {
-  const path = join(baseDir, ".env");
+  const path = resolve(baseDir, processEnv.VIGIE_ENV_FILE || ".env");
   const fromFile = existsSync(path) ? parse(await readTextFile(path)) : {};
   const variables = [...Object.entries(fromFile), ...Object.entries(processEnv)];
   return Object.fromEntries(variables.filter(([, value]) => value));

@@ -1,6 +1,6 @@
 import { type Config, type ConfigMistake, configSchema, UsageError } from "@vigie/contracts";
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
-import { checkConfig } from "./check-config.ts";
+import { type ConfigCheck, checkConfig } from "./check-config.ts";
 import { mistakesOf } from "./config-mistakes.ts";
 
 const SYNTAX_FIXES: Record<string, string> = {
@@ -30,7 +30,7 @@ function nameOf(path: PropertyKey[]): string {
 }
 
 /** Throws a `UsageError` that gives, for each mistake, the line and the fix. */
-export async function parseConfig(text: string, fileName: string): Promise<Config> {
+export async function parseConfig(text: string, fileName: string, also?: ConfigCheck): Promise<Config> {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number, message: string) =>
@@ -57,7 +57,7 @@ export async function parseConfig(text: string, fileName: string): Promise<Confi
 
   const parsed = configSchema.safeParse(document.toJS() ?? {}, { reportInput: true });
   if (!parsed.success) throw refuse(mistakesOf(parsed.error.issues));
-  const mistakes = await checkConfig(parsed.data);
+  const mistakes = [...(await checkConfig(parsed.data)), ...((await also?.(parsed.data)) ?? [])];
   if (mistakes.length > 0) throw refuse(mistakes);
   return parsed.data;
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { type Config, type ConfigSource, UsageError } from "@vigie/contracts";
+import { type Config, type ConfigMistake, type ConfigSource, UsageError } from "@vigie/contracts";
 import { type Clock, createLogger, type Env, type Logger, systemClock } from "@vigie/runtime";
 import type { GlobalOptions } from "../program/action.ts";
 import { followConfigFile } from "./config-file.ts";
@@ -23,11 +23,19 @@ export interface Setup {
   log: Logger;
 }
 
+interface SetupOptions {
+  logLevel?: string;
+  processEnv?: Env;
+  clock?: Clock;
+  /** What this command needs of the configuration, beyond its being valid. */
+  check?(config: Config, env: Env): Promise<ConfigMistake[]>;
+}
+
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
 
 export async function loadSetup(
   options: GlobalOptions,
-  { logLevel = "warn", processEnv = process.env as Env, clock = systemClock } = {},
+  { logLevel = "warn", processEnv = process.env, clock = systemClock, check }: SetupOptions = {},
 ): Promise<Setup> {
   const name =
     options.config ?? processEnv.VIGIE_CONFIG ?? ["vigie.yaml", "vigie.yml"].find((file) => existsSync(file));
@@ -36,7 +44,10 @@ export async function loadSetup(
   const env = await loadEnv(baseDir, processEnv);
   const level = env.LOG_LEVEL?.toLowerCase() ?? logLevel;
   if (!LOG_LEVELS.includes(level)) throw new UsageError(`LOG_LEVEL must be one of: ${LOG_LEVELS.join(", ")}`);
-  const { config, current } = configPath && name ? await followConfigFile(configPath, name) : await defaults(env);
+  const { config, current } =
+    configPath && name
+      ? await followConfigFile(configPath, name, check && ((config) => check(config, env)))
+      : await defaults(env);
   return {
     config,
     currentConfig: current,

@@ -63,13 +63,15 @@ async function attend(socket: Socket, host: Host): Promise<void> {
   }
 }
 
-/** Only the owner can reach the socket. `close` takes no more guests, and waits for those present to leave. */
-export async function hostGuests(dataDir: string, host: Host, log: Logger): Promise<{ close(): Promise<void> }> {
+/** Only the owner can reach the socket. */
+export async function hostGuests(dataDir: string, host: Host, log: Logger) {
   const beside = join(dataDir, "socket");
   const path =
     Buffer.byteLength(beside) <= MAX_SOCKET_PATH ? beside : join(await mkdtemp(join(tmpdir(), "vigie-")), "socket");
   await rm(path, { force: true });
+  const guests = new Set<Socket>();
   const server = createServer((socket) => {
+    guests.add(socket.on("close", () => guests.delete(socket)));
     const left = (error: unknown) => log.debug({ error: describeError(error) }, "a command left the local socket");
     attend(socket.on("error", left), host).catch(left);
   });
@@ -77,8 +79,9 @@ export async function hostGuests(dataDir: string, host: Host, log: Logger): Prom
   await chmod(path, 0o600);
   await writeFile(addressFile(dataDir), path, { mode: 0o600 });
   return {
-    async close() {
+    async close({ waitForGuests }: { waitForGuests: boolean }) {
       await rm(addressFile(dataDir), { force: true });
+      if (!waitForGuests) for (const socket of guests) socket.destroy(new Error("the host is stopping"));
       await new Promise((closed) => server.close(closed));
       if (path !== beside) await rm(dirname(path), { recursive: true, force: true });
     },

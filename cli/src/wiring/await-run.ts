@@ -1,0 +1,48 @@
+import { pause } from "@vigie/runtime";
+import { deliveryOfRun, getRun, type Run, throughOutage } from "@vigie/store";
+import type { Setup } from "../setup/setup.ts";
+import type { Pipeline } from "./pipeline.ts";
+
+const POLL_MS = 40;
+/** Beyond a run's idle time, after which a live monitor would have closed it. */
+const MARGIN_MS = 60_000;
+const DELIVERY_PATIENCE_MS = 120_000;
+
+/**
+ * Waits until the monitor has closed a run and tried to send its messages. Returns what could not be delivered.
+ * If no monitor is at work it throws: waiting for ever would be one more way of failing in silence.
+ */
+export async function awaitRun(
+  { config, log }: Setup,
+  { db, died }: Pipeline,
+  runId: string,
+  options: { signal?: AbortSignal; onProgress?(run: Run): void },
+): Promise<string[]> {
+  const signal = AbortSignal.any([died, ...(options.signal ? [options.signal] : [])]);
+  const idleMs = config.run.idleSeconds * 1000;
+  const ask = <Result>(query: () => Promise<Result>) => {
+    signal.throwIfAborted();
+    return throughOutage(query, log, AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(idleMs) + MARGIN_MS)]));
+  };
+
+  let [seen, seenAt] = ["", performance.now()];
+  for (;;) {
+    const run = await ask(() => getRun(db, runId));
+    if (run?.summary) break;
+    if (run) options.onProgress?.(run);
+    const state = JSON.stringify(run ?? null);
+    if (state !== seen) [seen, seenAt] = [state, performance.now()];
+    if (performance.now() - seenAt > (run ? idleMs + MARGIN_MS : Math.min(idleMs + 10_000, MARGIN_MS))) {
+      throw new Error(
+        `no monitor has reported on run ${runId}, so nobody knows if it was read; is \`vigie service monitor\` running?`,
+      );
+    }
+    await pause(POLL_MS, signal);
+  }
+
+  for (const since = performance.now(); ; await pause(POLL_MS, signal)) {
+    const { untried, errors } = await ask(() => deliveryOfRun(db, runId));
+    if (untried === 0) return errors;
+    if (performance.now() - since > DELIVERY_PATIENCE_MS) return [...errors, "the monitor has not sent it yet"];
+  }
+}

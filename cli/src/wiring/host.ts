@@ -1,0 +1,55 @@
+import { once } from "node:events";
+import { UsageError } from "@vigie/contracts";
+import { type Running, together } from "@vigie/runtime";
+import type { Setup } from "../setup/setup.ts";
+import { openBus } from "./bus.ts";
+import { type Handler, health, listen } from "./http.ts";
+import { measured } from "./metrics.ts";
+import { serviceDeps, startPipeline, startWorker, type Worker } from "./services.ts";
+import { openStore } from "./store.ts";
+import { webToken } from "./token.ts";
+
+export type Role = Worker | "web" | "all";
+
+const WEB_PORT = 8080;
+
+/**
+ * Runs one service, or all, until `signal` is aborted, and then drains. If a service dies it throws at once, with
+ * nothing closed: the caller ends the process, and whatever supervises it starts another.
+ */
+export async function host(
+  setup: Setup,
+  role: Role,
+  signal: AbortSignal,
+  onReady: (at: { url: string; tokenFile?: string }) => void,
+): Promise<void> {
+  const hasWeb = role === "web" || role === "all";
+  let handler: Handler = () => Response.json({ ok: false, starting: true }, { status: 503 });
+  // Listening comes first, so that a taken port is reported before any work begins, and /health shows the wait.
+  const server = await listen(setup, hasWeb ? WEB_PORT : 0, (request, bindings) => handler(request, bindings));
+  const store = await openStore(setup, signal);
+  if (store.role === "guest")
+    throw new UsageError(`Another vigie is already at work on ${setup.dataDir}; stop it first.`);
+  const { bus, metrics } = measured(setup, store.db, await openBus(setup, store.db, signal));
+  const wiring = { setup, store, bus, resident: true };
+
+  const parts: Running[] = [];
+  if (role !== "web") parts.push(await (role === "all" ? startPipeline(wiring) : startWorker(role, wiring)));
+  const { token, file } = hasWeb ? await webToken(setup) : {};
+  const webDeps = { ...serviceDeps(setup, "web", store.db), publish: bus.publish, metrics };
+  const web = token ? await (await import("@vigie/web")).startWeb({ ...webDeps, token }) : undefined;
+  if (web) parts.push(web);
+  handler = (request, bindings) => {
+    const { pathname } = new URL(request.url);
+    if (pathname === "/health") return health(store.db, bus);
+    if (web) return web.fetch(request, bindings);
+    return pathname === "/metrics" ? metrics() : new Response("Not found\n", { status: 404 });
+  };
+  onReady({ url: server.url, tokenFile: file });
+
+  const running = together(...parts);
+  if (!signal.aborted) await Promise.race([running.done, once(signal, "abort")]);
+  await Promise.all([server.close(), running.stop()]);
+  await bus.close();
+  await store.pool.end();
+}

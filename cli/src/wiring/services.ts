@@ -1,0 +1,62 @@
+import type { Bus } from "@vigie/bus";
+import { type Running, together } from "@vigie/runtime";
+import type { Db } from "@vigie/store";
+import type { Setup } from "../setup/setup.ts";
+import { hostGuests } from "./local-socket.ts";
+import { announcePresence } from "./presence.ts";
+import type { OpenStore } from "./store.ts";
+
+export function serviceDeps({ clock, log, env, baseDir, currentConfig }: Setup, service: string, db: Db) {
+  return { db, clock, env, baseDir, config: currentConfig, log: log.child({ service }) };
+}
+
+// Each is loaded only by the process that runs it.
+const starters = {
+  fetcher: async () => (await import("@vigie/fetcher")).startFetcher,
+  extractor: async () => (await import("@vigie/extractor")).startExtractor,
+  monitor: async () => (await import("@vigie/monitor")).startMonitor,
+};
+export type Worker = keyof typeof starters;
+
+export interface Wiring {
+  setup: Setup;
+  store: OpenStore;
+  bus: Bus;
+  /** False in a one-off command, which follows no schedule and watches for no missing run. */
+  resident: boolean;
+}
+
+function depsOf(name: Worker, { setup, store, bus, resident }: Wiring) {
+  return { ...serviceDeps(setup, name, store.db), bus, resident };
+}
+
+export async function startWorker(name: Worker, wiring: Wiring): Promise<Running> {
+  return (await starters[name]())(depsOf(name, wiring));
+}
+
+/** Fetcher, extractor and monitor in this process. They stop in the order in which a page passes through them. */
+export async function startPipeline(wiring: Wiring): Promise<Running> {
+  const { setup, store, bus } = wiring;
+  const monitor = await (await starters.monitor())(depsOf("monitor", wiring));
+  // On JetStream, what a dead process had in hand is delivered again. On the in-process bus it died with it.
+  const leave =
+    setup.deployment.kind === "services"
+      ? undefined
+      : await announcePresence(store, async () => {
+          await (await import("@vigie/extractor")).clearLeases(store.db);
+          await monitor.closeAbandonedRuns();
+        });
+  const extractor = await startWorker("extractor", wiring);
+  const running = together(await startWorker("fetcher", wiring), extractor, monitor);
+  const host = { pool: store.pool, publish: bus.publish };
+  const guests = store.role === "holder" ? await hostGuests(setup.dataDir, host, setup.log) : undefined;
+  return {
+    done: running.done,
+    async stop() {
+      // A one-off command sees its guests' runs through. A server is stopping because it was told to.
+      await guests?.close({ waitForGuests: !wiring.resident });
+      await running.stop();
+      leave?.();
+    },
+  };
+}
