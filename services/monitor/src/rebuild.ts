@@ -67,7 +67,7 @@ async function awaitAmendment(trx: Db, runId: string, closure: EventOf<"run.clos
   await trx.updateTable("runs").set({ unjudged: true }).where("id", "=", runId).execute();
   await trx
     .updateTable("run_pages")
-    .set({ notices: sql`null` })
+    .set({ notices: sql<null>`null` })
     .where("run_id", "=", runId)
     .where("time", "<=", new Date(closure.time))
     .execute();

@@ -18,10 +18,9 @@ export interface ChannelResult {
 export function checkAlerts(config: Config, env: Env): ConfigMistake[] {
   const settings = alertSettings(config);
   const mistakes: ConfigMistake[] = [];
-  const expectsRuns = config.schedule !== undefined || settings.expectRunEveryHours !== undefined;
-  if (expectsRuns && config.alerts !== "none" && alertChannels(config).length === 0) {
+  if (config.schedule !== undefined && config.alerts !== "none" && alertChannels(config).length === 0) {
     mistakes.push({
-      path: config.alerts === undefined ? ["schedule"] : ["alerts"],
+      path: ["schedule"],
       message: "nobody would hear of a failed run; add email or webhook under alerts, or write alerts: none",
     });
   }

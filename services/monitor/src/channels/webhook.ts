@@ -9,8 +9,8 @@ type Format = NonNullable<AlertSettings["webhookFormat"]>;
 const LIMITS = { slack: 4000, discord: 2000, ntfy: 4000 };
 const DISCORD_SUPPRESS_EMBEDS = 4;
 
-export function formatOf({ hostname, pathname }: URL): Format {
-  if (hostname.startsWith("hooks.slack") || pathname.endsWith("/slack")) return "slack";
+export function formatOf({ hostname }: URL): Format {
+  if (hostname.startsWith("hooks.slack")) return "slack";
   if (/(^|\.)discord(app)?\.com$/.test(hostname)) return "discord";
   return hostname.split(".").includes("ntfy") ? "ntfy" : "json";
 }

@@ -40,7 +40,9 @@ export function closeRun(
     await saveClosure(trx, run, summary, revision, moment.now);
     const at = { runId, time: moment.now, subject: `${revision}` };
     await enqueueEvents(trx, [createEvent("run.closed", at, { summary, revision })], moment.now);
-    if (run.dry_run) return summary;
+    // A command that named an unknown source or run is told so itself, as wrong usage.
+    const isMisuse = run.problem !== null && run.trigger === "command" && run.scope !== "full";
+    if (run.dry_run || isMisuse) return summary;
 
     await retryAtOnce(trx);
     const observation = { findings, clears: recoveriesOf(evidence), time: run.started_at ?? run.opened_at, runId };

@@ -24,13 +24,15 @@ function localTime(start: string, { tag }: Language): string {
 }
 
 function messageOf(subject: string, sections: Section[], config: Config, link: { label: string; path: string }) {
+  const { stepsHeading, colon } = languageOf(config);
   const base = config.web.url?.replace(/\/?$/, "/");
   return {
     id: randomUUID(),
     locale: config.locale,
     subject: `[Vigie] ${subject}`,
     sections,
-    stepsHeading: languageOf(config).stepsHeading,
+    stepsHeading,
+    colon,
     link: base === undefined ? undefined : { label: link.label, url: new URL(link.path, base).href },
   };
 }

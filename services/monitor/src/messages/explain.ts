@@ -15,7 +15,10 @@ export function languageOf({ locale, timezone }: Pick<Config, "locale" | "timezo
   const usd = { style: "currency", currency: "USD", currencyDisplay: "narrowSymbol" } as const;
   return {
     ...wording,
-    time: (time) => time.toLocaleString(wording.tag, { timeZone: timezone, dateStyle: "long", timeStyle: "short" }),
+    time(time) {
+      const text = time.toLocaleString(wording.tag, { timeZone: timezone, dateStyle: "long", timeStyle: "short" });
+      return locale === "fr" ? text.replace(/^1 /, "1er ") : text;
+    },
     usd: (amount) => amount.toLocaleString(wording.tag, { ...usd, maximumFractionDigits: amount < 1 ? 4 : 2 }),
   };
 }

@@ -21,6 +21,8 @@ export interface Message {
   subject: string;
   sections: Section[];
   stepsHeading: string;
+  /** Between a label and its text. */
+  colon: string;
   runId?: string;
   /** The run's counts. */
   footer?: string;

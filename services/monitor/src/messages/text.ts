@@ -1,10 +1,10 @@
 import type { Message, Section } from "./message.ts";
 
-function paragraphsOf({ kind, status, title, text, lines, more, steps }: Section, { stepsHeading }: Message) {
+function paragraphsOf({ kind, status, title, text, lines, more, steps }: Section, { stepsHeading, colon }: Message) {
   return [
     [title, kind ? `${status} (${kind})` : status],
     [text],
-    [...lines.map((line) => `- ${line.label}: ${line.text}`), ...(more ? [`- ${more}`] : [])],
+    [...lines.map((line) => `- ${line.label}${colon}${line.text}`), ...(more ? [`- ${more}`] : [])],
     steps.length > 0 ? [stepsHeading, ...steps.map((step, index) => `${index + 1}. ${step}`)] : [],
   ].flatMap((paragraph) => (paragraph.length > 0 ? paragraph.join("\n") : []));
 }

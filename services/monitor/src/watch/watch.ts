@@ -20,9 +20,10 @@ export async function watch(deps: MonitorDeps, steadiness: Steadiness): Promise<
 
 function watchConfig(db: Db, problem: string | undefined, moment: Moment): Promise<void> {
   if (problem === undefined) return clear(db, "config_invalid", moment);
-  // Indented lines quote the file, which may hold a webhook's address.
-  const mistakes = problem.split("\n").filter((line) => /^\S/.test(line));
-  const proofs = mistakes.slice(0, MAX_PROOFS).map((text, index) => ({ label: `#${index + 1}`, text }));
+  const proofs = problem.split("\n", MAX_PROOFS).map((line) => {
+    const [place = "", ...rest] = line.split(": ");
+    return rest.length > 0 ? { label: place, text: rest.join(": ") } : { label: "configuration", text: line };
+  });
   return raise(db, { kind: "config_invalid", level: "critical", facts: {}, proofs }, moment);
 }
 
