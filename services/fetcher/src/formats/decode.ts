@@ -6,9 +6,7 @@ const SNIFFED_BYTES = 16_384;
 
 /** As browsers do, except that accents which are valid UTF-8 outrank a template's stale declaration. */
 export function decodeText(body: Buffer, contentType = ""): string {
-  const declared = /charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1];
-  return decodeBuffer(body, {
-    transportLayerEncodingLabel: isUtf8(body) && !isAscii(body) ? "utf-8" : declared,
-    maxBytes: SNIFFED_BYTES,
-  });
+  if (!isAscii(body) && isUtf8(body)) return body.toString().replace(/^\ufeff/, "");
+  const transportLayerEncodingLabel = /charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1];
+  return decodeBuffer(body, { transportLayerEncodingLabel, maxBytes: SNIFFED_BYTES });
 }

@@ -14,11 +14,13 @@ const MAX_LOOSE_ENTRY_LENGTH = 2000;
 const CONTAINERS = new Set(["html", "body", "main", "ul", "ol", "table", "tbody", "thead"]);
 const MARGINS = new Set(["header", "footer", "aside", "nav"]);
 
-function isEntry(group: Group, repeated: boolean): boolean {
+function isEntry(group: Group, repeated: boolean, pageSize: number): boolean {
   if (group.lineCount <= 1) return true;
   if (group.listing === "yes" || CONTAINERS.has(group.tag)) return false;
-  if (ENTRY_TAGS.has(group.tag) || (repeated && (group.dated || group.headed))) return group.size <= MAX_ENTRY_LENGTH;
-  return group.listing === "no" && group.dated && group.size <= MAX_LOOSE_ENTRY_LENGTH;
+  // A lone row may lay out the whole page.
+  if ((ENTRY_TAGS.has(group.tag) && (repeated || group.tag !== "tr")) || (repeated && (group.dated || group.headed)))
+    return group.size <= MAX_ENTRY_LENGTH;
+  return group.listing === "no" && group.dated && group.size <= Math.min(MAX_LOOSE_ENTRY_LENGTH, 0.8 * pageSize);
 }
 
 const isTitle = (part: Part) => (part.headed && part.lineCount === 1) || (part.kind === "group" && part.tag === "dt");
@@ -66,7 +68,7 @@ function splitLines(lines: Line[]): Line[][] {
   return entries;
 }
 
-function collect(group: Group, inMargin: boolean, blocks: Block[]): void {
+function collect(group: Group, inMargin: boolean, blocks: Block[], pageSize: number): void {
   const { children } = group;
   if (children.every((child) => child.kind === "line")) {
     for (const lines of splitLines(children)) blocks.push({ lines, marginal: inMargin });
@@ -84,15 +86,15 @@ function collect(group: Group, inMargin: boolean, blocks: Block[]): void {
     }
     for (const part of run) {
       const marginal = inMargin || (part.kind === "group" && MARGINS.has(part.tag));
-      if (part.kind === "line" || isEntry(part, (counts.get(part.signature) ?? 0) > 1)) {
+      if (part.kind === "line" || isEntry(part, (counts.get(part.signature) ?? 0) > 1, pageSize)) {
         blocks.push({ lines: linesOf(part), marginal });
-      } else collect(part, marginal, blocks);
+      } else collect(part, marginal, blocks, pageSize);
     }
   }
 }
 
 export function blocksOf(root: Group): Block[] {
   const blocks: Block[] = [];
-  collect(root, false, blocks);
+  collect(root, false, blocks, root.size);
   return blocks.filter(({ lines }) => lines.length > 0);
 }

@@ -17,15 +17,26 @@ const MAX_NOTICE_LENGTH = 1000;
 
 export const isConsentSentence = (text: string) => text.length < MAX_NOTICE_LENGTH && CONSENT_SENTENCE.test(text);
 
+export interface Surroundings {
+  inForm: boolean;
+  /** In the header or the footer of the page, and not those of an entry. */
+  inMargin: boolean;
+}
+
 export type Furniture = "consent" | "other";
 
-export function furnitureKind(element: Element, group: Group, inForm: boolean): Furniture | undefined {
+export function furnitureKind(
+  element: Element,
+  group: Group,
+  { inForm, inMargin }: Surroundings,
+): Furniture | undefined {
   const { name, attribs } = element;
   if (group.dated || name === "body" || name === "html" || name === "main") return undefined;
   if (name === "select" || (name === "label" && inForm)) return "other";
   const names = `${attribs.id ?? ""} ${attribs.class ?? ""}`;
   const isLinkList = group.linkedSize > 0.6 * group.size;
   if (isLinkList && (name === "nav" || attribs.role === "navigation" || MENU_NAME.test(names))) return "other";
+  if (inMargin && group.lineCount > 2 && group.linkedSize > 0.9 * group.size) return "other";
   if (TRAP_NAME.test(names) && group.size < 200) return "other";
   if (!CONSENT_NAME.test(names) && !attribs.role?.endsWith("dialog")) return undefined;
   const lines = linesOf(group);
@@ -37,5 +48,6 @@ export function furnitureKind(element: Element, group: Group, inForm: boolean): 
 
 /** The year of a copyright line changes on its own, and is no event's year. */
 export function withoutCopyrightYear(text: string): string {
+  if (!text.includes("©") && !text.includes("opyright")) return text;
   return text.replace(/(©|copyright)\s?(?:(?:19|20)\d\d\s?[-–]\s?)?20\d\d\b/gi, "$1");
 }

@@ -1,5 +1,5 @@
-import { type Document, DomHandler } from "domhandler";
-import { Parser } from "htmlparser2";
+import { type ChildNode, Document, Element, isText, type ParentNode, Text } from "domhandler";
+import { ElementType, type Handler, Parser } from "htmlparser2";
 import { Unreachable } from "../unreachable.ts";
 
 const MAX_DEPTH = 1000;
@@ -7,19 +7,57 @@ const MAX_ELEMENTS = 300_000;
 const MAX_PARSE_SECONDS = 5;
 const CHUNK_LENGTH = 1_000_000;
 
-class BoundedHandler extends DomHandler {
+/**
+ * Builds domhandler's tree without comments, and without calling the nodes' constructors: their inherited class
+ * fields are so slow to initialise that they took a fifth of the whole conversion.
+ */
+class TreeBuilder implements Partial<Handler> {
+  readonly root = new Document([]);
+  private current: ParentNode = this.root;
+  private depth = 0;
   private elements = 0;
 
-  override onopentag(name: string, attributes: Record<string, string>): void {
-    if (this.tagStack.length > MAX_DEPTH) throw new Unreachable(`over the nesting limit of ${MAX_DEPTH} elements`);
+  private append(node: ChildNode): void {
+    node.parent = this.current;
+    node.prev = this.current.children.at(-1) ?? null;
+    node.next = null;
+    if (node.prev) node.prev.next = node;
+    this.current.children.push(node);
+  }
+
+  onopentag(name: string, attribs: Record<string, string>): void {
+    if (++this.depth > MAX_DEPTH) throw new Unreachable(`over the nesting limit of ${MAX_DEPTH} elements`);
     if (++this.elements > MAX_ELEMENTS) throw new Unreachable(`over the limit of ${MAX_ELEMENTS} elements`);
-    super.onopentag(name, attributes);
+    const element: Element = Object.create(Element.prototype);
+    element.type = name === "script" ? ElementType.Script : name === "style" ? ElementType.Style : ElementType.Tag;
+    element.name = name;
+    element.attribs = attribs;
+    element.children = [];
+    this.append(element);
+    this.current = element;
+  }
+
+  onclosetag(): void {
+    this.depth--;
+    this.current = this.current.parent ?? this.root;
+  }
+
+  ontext(data: string): void {
+    const previous = this.current.children.at(-1);
+    if (previous && isText(previous)) {
+      previous.data += data;
+      return;
+    }
+    const text: Text = Object.create(Text.prototype);
+    text.type = ElementType.Text;
+    text.data = data;
+    this.append(text);
   }
 }
 
 /** The tree is shallow enough for every later walk to recurse. */
 export function parseMarkup(text: string, { xmlMode = false } = {}): Document {
-  const handler = new BoundedHandler(undefined, { xmlMode });
+  const handler = new TreeBuilder();
   const parser = new Parser(handler, { xmlMode });
   const deadline = performance.now() + MAX_PARSE_SECONDS * 1000;
   for (let at = 0; at < text.length; at += CHUNK_LENGTH) {

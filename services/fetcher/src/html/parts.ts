@@ -50,7 +50,9 @@ export interface Group extends Measures {
 export type Part = Line | Group;
 
 export const ENTRY_TAGS = new Set(["li", "tr", "article"]);
-const MAX_DETAIL_LINES = 3;
+/** Up to this many like parts may be the details of one entry. */
+const MAX_DETAILS = 3;
+const MAX_ENTRY_LINE_LENGTH = 300;
 
 export function lineOf(text: string, links: Link[] = [], pictures: Picture[] = [], level = 0): Line {
   const dated = hasDate(text);
@@ -93,18 +95,19 @@ function listingOf(children: Part[]): Group["listing"] {
   if (children.length < 2) return first?.kind === "group" ? first.listing : "no";
   let listing: Group["listing"] = "no";
   let datedEntries = 0;
-  const signatures = new Set<string>();
+  const counts = new Map<string, number>();
   for (const child of children) {
     if (child.kind === "group" && child.listing === "yes") return "yes";
     if (child.kind === "group" && child.listing === "maybe") listing = "maybe";
-    const isDatedEntry = child.dated && child.worded;
-    if (isDatedEntry && ++datedEntries > MAX_DETAIL_LINES) return "yes";
+    // A long paragraph that mentions a date is prose.
+    const isDatedEntry =
+      child.dated && child.worded && (child.headed || child.size < child.lineCount * MAX_ENTRY_LINE_LENGTH);
+    if (isDatedEntry && ++datedEntries > MAX_DETAILS) return "yes";
     if (child.kind === "line" || !(isDatedEntry || (child.headed && child.lineCount > 1))) continue;
-    if (signatures.has(child.signature)) {
-      if (child.lineCount > 1 || ENTRY_TAGS.has(child.tag)) return "yes";
-      listing = "maybe";
-    }
-    signatures.add(child.signature);
+    const count = (counts.get(child.signature) ?? 0) + 1;
+    counts.set(child.signature, count);
+    if (count > MAX_DETAILS || (count > 1 && isDatedEntry && ENTRY_TAGS.has(child.tag))) return "yes";
+    if (count > 1) listing = "maybe";
   }
   return listing;
 }

@@ -12,6 +12,7 @@ import { pictureAt } from "./pictures.ts";
 import { posterCandidates } from "./posters.ts";
 import { keepMatches, removeMatches } from "./selectors.ts";
 import { survey } from "./survey.ts";
+import { unsaidEvents } from "./unsaid-events.ts";
 import { walk } from "./walk.ts";
 import { writeText } from "./write-text.ts";
 
@@ -101,7 +102,7 @@ export async function readHtml(
   }
   return readingOf("page", {
     ...leads,
-    text: [text, markupText(markup.events, text)].filter(Boolean).join("\n\n"),
+    text: [text, markupText(unsaidEvents(markup.events, text), text)].filter(Boolean).join("\n\n"),
     posters: maxImages > 0 ? posters : [],
     needsPoster: isBare && !leadsOn,
     notes: [...notes, ...posterNotes],

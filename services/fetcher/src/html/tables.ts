@@ -10,6 +10,7 @@ export interface Cell {
 export type Overhang = Map<number, { line: Line; rows: number }>;
 
 const MAX_CELL_LENGTH = 400;
+const MAX_CELL_LINES = 12;
 const MAX_SPAN = 50;
 const WEEK_COLUMNS = 7;
 
@@ -20,7 +21,8 @@ const spanOf = (value: string | undefined) => Math.min(Math.max(Number.parseInt(
  * A row that only lays out a page keeps its cells apart.
  */
 export function rowOf(cells: Cell[], overhang: Overhang): Part[] {
-  const isLayout = ({ content }: Cell) => content.size > MAX_CELL_LENGTH || content.headed;
+  const isLayout = ({ content }: Cell) =>
+    content.size > MAX_CELL_LENGTH || content.lineCount > MAX_CELL_LINES || content.headed;
   if (cells.length + overhang.size < 2 || cells.some(isLayout)) {
     overhang.clear();
     return cells.map(({ content }) => content);

@@ -8,6 +8,7 @@ import { backgroundOf, IMAGE_PATH, pictureAt, pictureOfImage } from "./pictures.
 import { type Cell, type Overhang, rowOf } from "./tables.ts";
 
 const MAX_HEADING_LENGTH = 250;
+const DRAWN_RULE = /^[-–—_=*~.•· ]{8,}$/;
 const FILE_NAME = /\.(?:jpe?g|png|webp)|_|screen ?shot|capture d|bildschirm|whatsapp/i;
 
 /** Turns elements into lines and groups, in one pass. */
@@ -19,7 +20,7 @@ class Walk {
   private paragraph: Line[] = [];
   private cells: Cell[] = [];
   private overhang: Overhang = new Map();
-  private readonly inside = { struck: 0, form: 0, pre: 0, footer: 0, content: 0 };
+  private readonly inside = { struck: 0, form: 0, pre: 0, header: 0, footer: 0, content: 0 };
   private anchor?: { href: string; label?: string };
 
   root(nodes: AnyNode[]): Group {
@@ -33,7 +34,8 @@ class Walk {
 
   private endLine(): boolean {
     const line = this.buffer.end();
-    if (line && !line.dated && isConsentSentence(line.text)) this.hadConsentNotice = true;
+    if (line && line.pictures.length === 0 && DRAWN_RULE.test(line.text)) this.rule();
+    else if (line && !line.dated && isConsentSentence(line.text)) this.hadConsentNotice = true;
     else if (line) this.paragraph.push(line);
     return line !== undefined;
   }
@@ -43,6 +45,11 @@ class Walk {
     if (this.paragraph.length === 0) return;
     this.parts.push(groupOf("p", "p", this.paragraph));
     this.paragraph = [];
+  }
+
+  private rule(): void {
+    this.endParagraph();
+    this.parts.push(groupOf("hr", "hr", []));
   }
 
   private text(data: string): void {
@@ -61,10 +68,8 @@ class Walk {
     if (!isTag(node) || isTextless(node)) return;
     if (node.name === "br") {
       if (!this.endLine()) this.endParagraph();
-    } else if (node.name === "hr") {
-      this.endParagraph();
-      this.parts.push(groupOf("hr", "hr", []));
-    } else if (node.name === "img") this.image(node);
+    } else if (node.name === "hr") this.rule();
+    else if (node.name === "img") this.image(node);
     else if (isBlock(node, this.inside.form > 0)) this.block(node);
     else this.inline(node);
   }
@@ -118,7 +123,7 @@ class Walk {
   }
 
   private count({ name }: Element, step: number): void {
-    if (name === "form" || name === "pre" || name === "footer") this.inside[name] += step;
+    if (name === "form" || name === "pre" || name === "header" || name === "footer") this.inside[name] += step;
     else if (name === "article" || name === "main" || name === "li") this.inside.content += step;
   }
 
@@ -145,7 +150,11 @@ class Walk {
     if (level > 0) children = asHeading(children, level);
     const group = groupOf(name, signatureOf(element), children);
     if (name === "a" && element.attribs.href) linkWhole(group, element.attribs.href, label);
-    const furniture = furnitureKind(element, group, this.inside.form > 0);
+    const { form, header, footer, content } = this.inside;
+    const furniture = furnitureKind(element, group, {
+      inForm: form > 0,
+      inMargin: header + footer > 0 && content === 0,
+    });
     if (isCell) cells.push({ element, content: furniture ? groupOf(name, name, []) : group });
     else if (!furniture) parts.push(name === "noscript" ? withoutNagging(group) : group);
     this.hadConsentNotice ||= furniture === "consent";
@@ -162,7 +171,10 @@ function asHeading(children: Part[], level: number): Part[] {
 /** A link around a whole card goes on the card's title. */
 function linkWhole(card: Group, href: string, label: string | undefined): void {
   const lines = linesOf(card);
-  const title = lines.find((line) => line.level > 0) ?? lines.find((line) => line.worded && !line.dated) ?? lines[0];
+  const title =
+    lines.find((line) => line.level > 0) ??
+    lines.find((line) => line.worded && !line.dated && !hasTime(line.text)) ??
+    lines[0];
   if (!title || title.links.length > 0) return;
   title.links.push({ href, start: 0, end: title.size, label });
   card.linkedSize = card.size;

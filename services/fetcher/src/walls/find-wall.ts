@@ -93,15 +93,9 @@ export function findWall(seen: Seen): string | undefined {
   const opening = `${titles.join("\n")}\n${text.slice(0, TINY_PAGE)}`;
 
   // A challenge may print the time of day, so two signs outweigh a date.
-  if (isShort) {
-    const [coded, titled, worded] = [
-      CHALLENGE_CODE.test(html),
-      names.some((name) => CHALLENGE_TITLE.test(name)),
-      CHALLENGE_TEXT.test(opening),
-    ];
-    const signs = Number(coded) + Number(titled) + Number(worded);
-    if (signs > 1 || (signs === 1 && isTiny && (coded || !seen.showsImages))) return BOT_WALL;
-  }
+  const [titled, worded] = [names.some((name) => CHALLENGE_TITLE.test(name)), CHALLENGE_TEXT.test(opening)];
+  const coded = (isTiny || titled || worded) && CHALLENGE_CODE.test(html);
+  if (coded || (isShort && titled && worded) || (isTiny && !seen.showsImages && (titled || worded))) return BOT_WALL;
 
   // A not-found page keeps the site's sidebar, dates and all. A club may be named 404, but not on both counts.
   const inTitle = titles.some((title) => NOT_FOUND.test(title) && (titles.length === 1 || title !== "404" || !dated));
