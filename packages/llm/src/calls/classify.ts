@@ -38,12 +38,12 @@ const BY_REQUEST_WORDS: [RegExp, Verdict][] = [
   [/image|vision\b|multimodal|moderation|flagged|content (exists risk|management policy)/i, plainly("page_rejected")],
 ];
 
-/** For an error inside a stream, a batch result or a 200, which has no status of its own. */
-const STATUS_OF_TYPE: Record<string, number> = {
-  invalid_request_error: 400,
-  not_found_error: 404,
-  rate_limit_error: 429,
-};
+/** For an error inside a 200, which may have no status of its own. */
+const STATUS_OF_TYPE = new Map<unknown, number>([
+  ["invalid_request_error", 400],
+  ["not_found_error", 404],
+  ["rate_limit_error", 429],
+]);
 
 function byStatus(status: number): Verdict {
   if (status === 402) return QUOTA;
@@ -103,7 +103,8 @@ export function classify(reply: ErrorReply, outputCap = 0): Failure {
   const body: unknown = Array.isArray(reply.body) ? reply.body[0] : reply.body;
   const error = fieldsOf(body).error ?? body;
   const { code, type } = fieldsOf(error);
-  const innerStatus = Number(code) >= 400 && Number(code) < 600 ? Number(code) : STATUS_OF_TYPE[String(type)];
+  const numbered = typeof code === "object" ? Number.NaN : Number(code);
+  const innerStatus = numbered >= 400 && numbered < 600 ? numbered : STATUS_OF_TYPE.get(type);
   const status = reply.status === 200 ? (innerStatus ?? 200) : reply.status;
   const codes = valuesOf(error, ["code", "type", "error_code", "reason", "limit_source", "quotaId"]).join(" ");
   const words = wordsOf(error);

@@ -20,8 +20,8 @@ function optionsFor({ baseUrl }: Provider, key: string | undefined, dispatcher: 
     // Both SDKs go looking for a key when given none.
     apiKey: key ?? "none",
     maxRetries: 0,
-    // Callers set the deadline, since this one does not cover the body in OpenAI's SDK.
-    timeout: 2 ** 31 - 1,
+    // Beyond any deadline, which callers set, since this one does not cover the body in OpenAI's SDK.
+    timeout: 3_660_000,
     logLevel: "off",
     fetchOptions: { dispatcher, redirect: "manual" } as object,
   } as const;

@@ -1,5 +1,5 @@
 import { describeError, type Env } from "@vigie/runtime";
-import { isTaskCancelledError, TimeoutStrategy, timeout } from "cockatiel";
+import { TaskCancelledError, TimeoutStrategy, timeout } from "cockatiel";
 import type { Dispatcher } from "undici";
 import { keyOf, type Provider, type Timeouts } from "../providers/provider.ts";
 import { anthropicBody, anthropicReply } from "./anthropic.ts";
@@ -36,7 +36,7 @@ function replyOfError(error: unknown, { provider, outputCap }: ModelCall, callMs
     const hint = keyless ? "no key was sent: name this provider's variable in apiKeyEnv. " : "";
     return { failure: { ...failure, message: hint + failure.message } };
   }
-  if (isTaskCancelledError(error)) {
+  if (error instanceof TaskCancelledError) {
     return { failure: { class: "transient", message: `no answer within ${callMs / 1000} s` }, usage: "unknown" };
   }
   const message = describeError(error);

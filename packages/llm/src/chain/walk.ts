@@ -33,7 +33,9 @@ function worthWaiting({ chain }: Errand, { memory }: Visit, obstacle: Obstacle):
   if (obstacle.kind === "busy" || obstacle.onTrial) return true;
   const { giveUpAfterMs, trialAfterMs } = chain.timings;
   const deadline = Math.max(obstacle.since, memory.since) + giveUpAfterMs;
-  return Date.now() < deadline && obstacle.until < deadline + trialAfterMs;
+  const now = Date.now();
+  // A `Retry-After` that ends past the deadline is not waited for at all.
+  return now < deadline && obstacle.until <= Math.max(deadline, now + trialAfterMs);
 }
 
 /**
