@@ -134,11 +134,11 @@ describe("recurrence", () => {
   test("THISANDFUTURE cuts the series in two, and moves what is left of its count and exceptions", () => {
     const master = weekly("RRULE:FREQ=WEEKLY;BYDAY=WE;COUNT=6", zurich("EXDATE", "20270324T1900"));
     expect(parse(master, fromThen("20270318T2000")).events).toMatchObject([
-      { start: "2027-03-03T19:00", recurrence: { rule: "FREQ=WEEKLY;UNTIL=20270310T180000Z;BYDAY=WE" } },
+      { start: "2027-03-03T19:00", recurrence: { rule: "FREQ=WEEKLY;BYDAY=WE;UNTIL=20270310T180000Z" } },
       {
         start: "2027-03-18T20:00",
         end: "2027-03-18T21:00",
-        recurrence: { rule: "FREQ=WEEKLY;UNTIL=20270408T180000Z;BYDAY=TH", exceptions: ["2027-03-25T20:00"] },
+        recurrence: { rule: "FREQ=WEEKLY;BYDAY=TH;UNTIL=20270408T180000Z", exceptions: ["2027-03-25T20:00"] },
       },
     ]);
   });
@@ -189,7 +189,7 @@ describe("damaged files", () => {
   test.each([
     [["DTSTART:20270230"], '"20270230" is not a date'],
     [[], "it has no DTSTART"],
-    [["DTSTART:20270314", "RRULE:FREQ=SECONDLY"], "needs a FREQ from HOURLY to YEARLY"],
+    [["DTSTART:20270314", "RRULE:FREQ=SECONDLY"], "more than 24 starts a day"],
     [["DTSTART:20270314", "RRULE:FREQ=WEEKLY;BYDAY=XX"], "BYDAY"],
     [['DTSTART;TZID="Europe/Zurich:20270314T200000'], "DTSTART line is malformed"],
   ])("an event with %j is a note, and the others stay", (lines, cause) => {

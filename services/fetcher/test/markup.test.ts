@@ -82,7 +82,7 @@ describe("JSON-LD", () => {
     expect(one({ eventSchedule })).toMatchObject({
       start: "2027-03-03T19:00",
       end: "2027-03-03T20:00",
-      recurrence: { rule: "FREQ=WEEKLY;UNTIL=20270630T215959Z;BYDAY=WE", exceptions: ["2027-03-24"] },
+      recurrence: { rule: "FREQ=WEEKLY;BYDAY=WE;UNTIL=20270630T215959Z", exceptions: ["2027-03-24"] },
     });
   });
 

@@ -1,4 +1,4 @@
-import { Temporal } from "temporal-polyfill";
+import { instantOf, localAt, wallMs, withOffset } from "@vigie/records";
 
 /** A date or a time as someone wrote it. */
 export interface Moment {
@@ -20,29 +20,35 @@ export function localFrom(year: number, month: number, day: number, hour?: numbe
   return addMinutes(dateOf(date.toISOString()), hour * 60 + minute);
 }
 
-const wallMs = (local: string): number => Date.parse(isDate(local) ? local : `${local}Z`);
-
 /** On the wall clock, whatever the clock changes in between. */
 export function addMinutes(local: string, minutes: number): string {
-  return new Date(wallMs(local) + minutes * 60_000).toISOString().slice(0, 16);
+  return localAt(wallMs(local) + minutes * 60_000, true);
 }
 
 export function minutesBetween(from: string, to: string): number {
   return (wallMs(to) - wallMs(from)) / 60_000;
 }
 
-export function zoned(local: string, zone: string): Temporal.ZonedDateTime {
-  return Temporal.PlainDateTime.from(local).toZonedDateTime(zone);
+/** Minutes ahead of UTC, when `zone` is an offset and not a name. */
+function offsetMinutes(zone: string): number | undefined {
+  const [, sign, hours, minutes] = /^([+-])(\d\d):?(\d\d)$/.exec(zone) ?? [];
+  return sign ? (Number(hours) * 60 + Number(minutes)) * (sign === "-" ? -1 : 1) : undefined;
 }
 
-export function localOf(time: Temporal.ZonedDateTime): string {
-  return time.toPlainDateTime().toString({ smallestUnit: "minute" });
+/** What the clocks of `to` show, some real minutes after those of `from` showed `local`. */
+function convert(local: string, from: string, to: string, minutesLater = 0): string {
+  const [fromOffset, toOffset] = [offsetMinutes(from), offsetMinutes(to)];
+  const start = fromOffset === undefined ? instantOf(local, from).getTime() : wallMs(local) - fromOffset * 60_000;
+  const instant = start + minutesLater * 60_000;
+  return toOffset === undefined
+    ? withOffset(new Date(instant), to).slice(0, 16)
+    : localAt(instant + toOffset * 60_000, true);
 }
 
 /** What the clocks of `zone` show at that moment. A moment with no zone is taken to be in it. */
 export function wallTime(moment: Moment, zone: string): string {
   if (moment.zone === undefined || moment.zone === zone) return moment.local;
-  return localOf(zoned(moment.local, moment.zone).withTimeZone(zone));
+  return convert(moment.local, moment.zone, zone);
 }
 
 /** False for the second 02:30 of the night when clocks go back: on the wall it reads as the first. */
@@ -57,11 +63,14 @@ export function fixedZone(offset: string): string | undefined {
   return hours === 0 ? "UTC" : `Etc/GMT${hours > 0 ? "-" : "+"}${Math.abs(hours)}`;
 }
 
+const DURATION = /^\+?P(?:(\d{1,3})W)?(?:(\d{1,4})D)?(?:T(?:(\d{1,5})H)?(?:(\d{1,6})M)?(?:(\d{1,8})S)?)?$/i;
+
 /** The end of something that lasts an ISO 8601 duration. Days count on the calendar, hours in real time. */
 export function endAfter(start: string, zone: string, duration: string): string | undefined {
-  if (!/^\+?P(?=.*\d)(\d{1,3}W)?(\d{1,4}D)?(T(?=\d)(\d{1,5}H)?(\d{1,6}M)?(\d{1,8}S)?)?$/i.test(duration)) {
-    return undefined;
-  }
-  const end = localOf(zoned(start, zone).add(duration));
+  const match = DURATION.exec(duration);
+  if (!match) return undefined;
+  const [weeks = 0, days = 0, hours = 0, minutes = 0, seconds = 0] = match.slice(1).map((part) => Number(part ?? 0));
+  const sameTime = addMinutes(start, (weeks * 7 + days) * 24 * 60);
+  const end = convert(sameTime, zone, zone, hours * 60 + minutes + seconds / 60);
   return isDate(start) ? dateOf(addMinutes(end, -1)) : end;
 }

@@ -1,9 +1,10 @@
 import type { ParsedEvent } from "@vigie/contracts";
+import { ruleParts } from "@vigie/records";
 import { addDays } from "@vigie/runtime";
 import { allOf, type Component, textOf } from "./components.ts";
 import { eventLink, filled, plainText } from "./event-values.ts";
 import { addMinutes, dateOf, endAfter, isDate, type Moment, showsIn, wallTime } from "./moment.ts";
-import { normalRule, picksDays, type Rule, ruleParts, weekdayOf } from "./rule.ts";
+import { normalRule, picksDays, type Rule, weekdayCode } from "./rule.ts";
 import { type Anchor, dayMeant, firstMoment, momentOf, startIn } from "./times.ts";
 import type { Zones } from "./zones.ts";
 
@@ -33,7 +34,7 @@ export function readEvent(source: Component, zones: Zones): Entry {
   const replaces = firstMoment(source, "RECURRENCE-ID", zones);
   const first = firstMoment(source, "DTSTART", zones) ?? replaces;
   if (!first) throw new Error("it has no DTSTART");
-  const rules = [...new Set(allOf(source, "RRULE").map(({ value }) => value))].map(ruleParts);
+  const rules = [...new Set(allOf(source, "RRULE").map(({ value }) => value.replaceAll("\\", "")))].map(ruleParts);
   if (rules.length > 1 || allOf(source, "EXRULE").length > 0) {
     throw new Error("it has an EXRULE or several RRULEs, which RFC 5545 withdrew");
   }
@@ -93,7 +94,7 @@ function zoneOf(first: Moment, rule: Rule | undefined, { home, stated }: Zones):
 }
 
 function namesOnly({ BYDAY = "" }: Rule, day: string, otherDay: string): boolean {
-  return BYDAY.includes(weekdayOf(day)) && !BYDAY.includes(weekdayOf(otherDay));
+  return BYDAY.includes(weekdayCode(day)) && !BYDAY.includes(weekdayCode(otherDay));
 }
 
 function endOf(source: Component, { start, zone }: Anchor, zones: Zones): string | undefined {

@@ -1,4 +1,5 @@
 import { clip } from "@vigie/contracts";
+import { ruleProblem, writeRule } from "@vigie/records";
 import ICAL from "ical.js";
 import { dateOf, isDate, type Moment, wallTime } from "./moment.ts";
 import { type Anchor, dayMeant, momentOf } from "./times.ts";
@@ -7,26 +8,10 @@ import type { Zones } from "./zones.ts";
 /** The parts of an RRULE, by upper-case name. */
 export type Rule = Record<string, string | undefined>;
 
-const PART_ORDER =
-  "FREQ INTERVAL COUNT UNTIL BYMONTH BYWEEKNO BYYEARDAY BYMONTHDAY BYDAY BYHOUR BYMINUTE BYSETPOS WKST".split(" ");
 const WEEKDAYS = ["SU", "MO", "TU", "WE", "TH", "FR", "SA"];
 
-export function weekdayOf(local: string): string {
+export function weekdayCode(local: string): string {
   return WEEKDAYS[new Date(dateOf(local)).getUTCDay()] ?? "";
-}
-
-export function ruleParts(value: string): Rule {
-  const parts = value
-    .toUpperCase()
-    .replace(/[\s\\]|^RRULE:/g, "")
-    .split(";");
-  return Object.fromEntries(
-    parts.map((part) => part.split("=")).filter(([name = "", held]) => held && PART_ORDER.includes(name)),
-  );
-}
-
-export function ruleText(rule: Rule): string {
-  return PART_ORDER.flatMap((name) => (rule[name] === undefined ? [] : `${name}=${rule[name]}`)).join(";");
 }
 
 export function picksDays(rule: Rule): boolean {
@@ -44,9 +29,6 @@ export function untilValue({ start, zone }: Anchor, last: Moment): string {
 /** One spelling for each rule. Throws when it is not a rule that an event can have. */
 export function normalRule(written: Rule, anchor: Anchor, zones: Zones): Rule {
   const rule = { ...written };
-  if (!/^(HOURLY|DAILY|WEEKLY|MONTHLY|YEARLY)$/.test(rule.FREQ ?? "")) {
-    throw new Error(`the rule "${clip(ruleText(rule), 60)}" needs a FREQ from HOURLY to YEARLY`);
-  }
   if (Number(rule.INTERVAL) <= 1) delete rule.INTERVAL;
   if (Number(rule.COUNT) <= 0) delete rule.COUNT;
   if (rule.WKST === "MO") delete rule.WKST;
@@ -59,8 +41,10 @@ export function normalRule(written: Rule, anchor: Anchor, zones: Zones): Rule {
     if (last.local >= "9999") delete rule.UNTIL;
     else rule.UNTIL = untilValue(anchor, isDate(anchor.start) ? { local: dayMeant(last, zones) } : last);
   }
-  // Throws on a value out of range.
-  ICAL.Recur.fromString(ruleText(rule));
+  const problem = ruleProblem(writeRule(rule), anchor.start, anchor.zone);
+  if (problem) throw new Error(`the rule "${clip(writeRule(rule), 60)}" cannot be used, as ${problem}`);
+  // Throws on a value out of range, which the expander would pass over.
+  ICAL.Recur.fromString(writeRule(rule));
   return rule;
 }
 

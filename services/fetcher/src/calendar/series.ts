@@ -1,8 +1,8 @@
 import type { ParsedEvent, Recurrence } from "@vigie/contracts";
+import { writeRule } from "@vigie/records";
 import { filled } from "./event-values.ts";
 import { dateOf, isDate, wallTime } from "./moment.ts";
 import type { Entry } from "./read-event.ts";
-import { ruleText } from "./rule.ts";
 import { splitSeries } from "./split-series.ts";
 import { startIn } from "./times.ts";
 import type { Zones } from "./zones.ts";
@@ -69,7 +69,7 @@ function withRecurrence(master: Entry, changes: Map<string, Entry>): ParsedEvent
       overrides.set(start, overrideOf(master, start, change));
   }
   const recurrence: Recurrence = filled({
-    rule: master.rule && ruleText(master.rule),
+    rule: master.rule && writeRule(master.rule),
     dates: [...new Set(master.dates.map(({ start }) => start))].filter((start) => start !== master.anchor.start).sort(),
     exceptions: [...exceptions].sort(),
     overrides: [...overrides.values()].sort((a, b) => (a.replaces < b.replaces ? -1 : 1)),

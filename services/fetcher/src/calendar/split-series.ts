@@ -1,8 +1,8 @@
-import { RRuleTemporal } from "rrule-temporal";
+import { seriesStarts, wallMs, writeRule } from "@vigie/records";
 import { filled } from "./event-values.ts";
 import { addMinutes, dateOf, isDate, minutesBetween, wallTime } from "./moment.ts";
 import type { Entry } from "./read-event.ts";
-import { picksDays, type Rule, ruleText, untilValue, weekdayOf } from "./rule.ts";
+import { picksDays, untilValue, weekdayCode } from "./rule.ts";
 
 export interface SeriesPart {
   /** The original start at which this part takes over; absent for the first. */
@@ -11,8 +11,9 @@ export interface SeriesPart {
   changes: Map<string, Entry>;
 }
 
-/** How many starts are listed for a part that no rule describes: ten years of a weekly class. */
-const MAX_LISTED = 520;
+/** How far a series is followed to find its end, or to list a part that no rule describes. */
+const YEAR_MINUTES = 366 * 24 * 60;
+const HORIZON_MINUTES = 10 * YEAR_MINUTES;
 const MAX_SPLITS = 50;
 
 /** A series cut at each THISANDFUTURE change, since a record has one title and one time for all its occurrences. */
@@ -72,29 +73,16 @@ function ruleOfPart(
   if (!master.rule) return { listed: [] };
   const rule = { ...master.rule };
   const oneWeekday = rule.FREQ === "WEEKLY" && rule.BYDAY?.length === 2;
-  const movable = dateOf(start) === dateOf(origin) || !picksDays(rule) || oneWeekday;
-  const ends = to !== undefined || rule.COUNT !== undefined || rule.UNTIL !== undefined;
-  const starts = ends || !movable ? startsOf(master, rule, origin, to) : [];
-  if (!movable || rule.BYHOUR || rule.BYMINUTE)
-    return { listed: starts.length > 0 ? starts : startsOf(master, rule, origin, to) };
-  if (oneWeekday && dateOf(start) !== dateOf(origin)) rule.BYDAY = weekdayOf(start);
-  if (ends) {
-    delete rule.COUNT;
-    const last = starts.length < MAX_LISTED ? moved(starts.at(-1) ?? origin) : to && moved(addMinutes(to, -1));
-    if (last) rule.UNTIL = untilValue({ start, zone: master.anchor.zone }, { local: last });
-  }
+  const sameDay = dateOf(start) === dateOf(origin);
+  const { start: first, zone } = master.anchor;
+  const horizon = to ? addMinutes(to, -1) : addMinutes(origin, HORIZON_MINUTES);
+  const series = { title: "", start: first, recurrence: { rule: writeRule(rule) } };
+  const starts = seriesStarts(series, wallMs(origin), wallMs(horizon), zone).sort();
+  if (rule.BYHOUR || rule.BYMINUTE || !(sameDay || oneWeekday || !picksDays(rule))) return { listed: starts };
+  if (oneWeekday && !sameDay) rule.BYDAY = weekdayCode(start);
+  const last = starts.at(-1) ?? origin;
+  const seenToEnd = (rule.COUNT ?? rule.UNTIL) !== undefined && minutesBetween(last, horizon) > YEAR_MINUTES;
+  if (to !== undefined || seenToEnd) rule.UNTIL = untilValue({ start, zone }, { local: moved(last) });
+  delete rule.COUNT;
   return { rule, listed: [] };
-}
-
-function startsOf({ anchor }: Entry, rule: Rule, from: string, to: string | undefined): string[] {
-  const compact = anchor.start.replace(/[-:]/g, "");
-  const dtstart = isDate(anchor.start) ? `DTSTART;VALUE=DATE:${compact}` : `DTSTART;TZID=${anchor.zone}:${compact}00`;
-  const starts: string[] = [];
-  new RRuleTemporal({ rruleString: `${dtstart}\nRRULE:${ruleText(rule)}` }).all((time) => {
-    const start = time.toPlainDateTime().toString().slice(0, anchor.start.length);
-    if (to !== undefined && start >= to) return false;
-    if (start >= from) starts.push(start);
-    return starts.length < MAX_LISTED;
-  });
-  return starts;
 }

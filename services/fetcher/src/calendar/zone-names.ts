@@ -1,6 +1,6 @@
 import { isTimeZone } from "@vigie/contracts";
 import { WINDOWS_TO_IANA_MAP } from "windows-iana";
-import { fixedZone, zoned } from "./moment.ts";
+import { fixedZone } from "./moment.ts";
 
 /** The others are ambiguous: to Intl, BST is Bangladesh. */
 const ABBREVIATIONS: [RegExp, string][] = [
@@ -9,6 +9,8 @@ const ABBREVIATIONS: [RegExp, string][] = [
   [/^E[SD]T$/i, "America/New_York"],
   [/^P[SD]T$/i, "America/Los_Angeles"],
 ];
+
+const IANA_ZONES = new Map(Intl.supportedValuesOf("timeZone").map((zone) => [zone.toLowerCase(), zone]));
 
 /** One zone for each set of clock rules in use today. */
 export const COMMON_ZONES: string[] = WINDOWS_TO_IANA_MAP.flatMap((entry) =>
@@ -22,7 +24,7 @@ export function zoneByName(name: string, home: string): string | undefined {
   const iana = [3, 2]
     .map((count) => parts.slice(-count).join("/"))
     .find((tail) => /^\w+\//.test(tail) && isTimeZone(tail));
-  if (iana) return zoned("2000-01-01", iana).timeZoneId;
+  if (iana) return IANA_ZONES.get(iana.toLowerCase()) ?? iana;
   const windows = WINDOWS_TO_IANA_MAP.filter(({ windowsName }) => windowsName.toLowerCase() === name.toLowerCase());
   if (windows.some((entry) => (entry.iana as readonly string[]).includes(home)) && name.toUpperCase() !== "UTC")
     return home;
@@ -40,6 +42,6 @@ export function zoneByHint(name: string): string | undefined {
   const american = /\b(Eastern|Central|Mountain|Pacific)( Daylight)? Time\b/.exec(name)?.[1];
   if (american) return zoneByName(`${american} Standard Time`, "");
   const cities = name.split(/[(),:/]/).map((city) => `/${city.trim().replaceAll(" ", "_")}`);
-  const zones = Intl.supportedValuesOf("timeZone");
+  const zones = [...IANA_ZONES.values()];
   return cities.flatMap((city) => zones.find((zone) => zone.endsWith(city)) ?? [])[0];
 }

@@ -2,7 +2,7 @@ import { clip } from "@vigie/contracts";
 import { addDays } from "@vigie/runtime";
 import ICAL from "ical.js";
 import { allOf, type Component, textOf } from "./components.ts";
-import { zoned } from "./moment.ts";
+import { minutesBetween, wallTime } from "./moment.ts";
 import { COMMON_ZONES, zoneByHint, zoneByName } from "./zone-names.ts";
 
 export interface Zones {
@@ -62,10 +62,10 @@ function zoneLike(definition: Component, year: number, candidates: string[]): st
   const defined = timezoneOf(definition);
   if (!defined) return undefined;
   const firstDay = `${Math.min(Math.max(year, 1980), 2100)}-01-01`;
-  const weeks = Array.from({ length: 52 }, (_, week) => `${addDays(firstDay, week * 7)}T12:00:00`);
-  const offsets = weeks.map((noon) => defined.utcOffset(ICAL.Time.fromDateTimeString(noon)));
+  const weeks = Array.from({ length: 52 }, (_, week) => `${addDays(firstDay, week * 7)}T12:00`);
+  const offsets = weeks.map((noon) => defined.utcOffset(ICAL.Time.fromDateTimeString(`${noon}:00`)));
   return candidates.find((zone) =>
-    weeks.every((noon, at) => zoned(noon, zone).offsetNanoseconds / 1e9 === offsets[at]),
+    weeks.every((noon, at) => minutesBetween(wallTime({ local: noon, zone }, "UTC"), noon) * 60 === offsets[at]),
   );
 }
 

@@ -25,7 +25,7 @@ const reach = (cells: string[]) => cells.findLastIndex((cell) => cell.trim() !==
  * or else the first that is as wide as most, which passes over a title.
  */
 export function findLayout(sample: string, isHeader: (cells: string[]) => boolean, given?: string): Layout | undefined {
-  const layouts = (given ? [given] : DELIMITERS).flatMap((delimiter) => {
+  const layouts = (given ? [given.replace(/^(tab|\\t)$/i, "\t")] : DELIMITERS).flatMap((delimiter) => {
     const records: string[][] = parse(sample, {
       ...CSV_OPTIONS,
       delimiter,

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { type Snapshot, sourceUrl } from "@vigie/contracts";
+import { markupText } from "../markup/markup-text.ts";
 import type { ReaderDeps, SourceItem, SourceJob } from "../source-reader.ts";
 import { csvTable } from "./csv-table.ts";
 import { type FileOptions, FileProblem, wholeText } from "./decoded-text.ts";
@@ -33,7 +34,9 @@ export async function* readFileSource(job: SourceJob, { baseDir, clock }: Reader
       const { parseCalendar } = await import("../calendar/parse-calendar.ts");
       const calendar = parseCalendar(await wholeText(path, options), source.timezone ?? job.config.timezone);
       if ("problem" in calendar) throw new FileProblem(calendar.problem);
-      yield page(url, { text: "", images: [], events: calendar.events }, calendar.notes);
+      const { events, notes } = calendar;
+      if (source.task === "events") yield page(url, { text: "", images: [], events }, notes);
+      else yield page(url, { text: markupText(events, ""), images: [] }, notes);
       return;
     }
     table = await (format === "csv" ? csvTable(path, options, headerTest(source)) : jsonLinesTable(path, options));

@@ -1,8 +1,9 @@
 import { isTimeZone, type ParsedEvent } from "@vigie/contracts";
+import { writeRule } from "@vigie/records";
 import { addDays } from "@vigie/runtime";
 import { filled } from "../calendar/event-values.ts";
 import { addMinutes, dateOf } from "../calendar/moment.ts";
-import { ruleText, untilValue, weekdayOf } from "../calendar/rule.ts";
+import { untilValue, weekdayCode } from "../calendar/rule.ts";
 import { type EventTimes, eventTimes } from "./event-times.ts";
 import { at, listOf, stringOf } from "./json-values.ts";
 import { readCertainDate, readTime } from "./read-date.ts";
@@ -23,7 +24,7 @@ export function readSchedule(
   if (!from || !unit || weekdays.some((day) => !/^(MO|TU|WE|TH|FR|SA|SU)$/.test(day ?? ""))) return undefined;
 
   const week = Array.from({ length: 7 }, (_, days) => addDays(from, days));
-  const day = week.find((one) => weekdays.includes(weekdayOf(one))) ?? from;
+  const day = week.find((one) => weekdays.includes(weekdayCode(one))) ?? from;
   const named = text("scheduleTimezone");
   const zone = named?.includes("/") && isTimeZone(named) ? named : home;
   // A series keeps its wall-clock time all year, whatever offset its first day has.
@@ -35,7 +36,7 @@ export function readSchedule(
     zone,
   );
   const last = dayIn(text("endDate"));
-  const rule = ruleText({
+  const rule = writeRule({
     FREQ: unit.toUpperCase() === "D" ? "DAILY" : "WEEKLY",
     INTERVAL: interval === "1" ? undefined : interval,
     COUNT: last ? undefined : /^[1-9]\d{0,3}$/.exec(text("repeatCount") ?? "")?.[0],

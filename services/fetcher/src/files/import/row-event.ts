@@ -1,6 +1,7 @@
 import { clip, type ParsedEvent, type Recurrence, recurrenceSchema } from "@vigie/contracts";
+import { ruleParts, writeRule } from "@vigie/records";
 import { eventLink, filled } from "../../calendar/event-values.ts";
-import { normalRule, ruleParts, ruleText } from "../../calendar/rule.ts";
+import { normalRule } from "../../calendar/rule.ts";
 import { zoneByHint, zoneByName } from "../../calendar/zone-names.ts";
 import type { DateOrder } from "../../markup/read-date.ts";
 import { columnKey } from "../table.ts";
@@ -94,7 +95,7 @@ function recurrenceOf(text: string | undefined, start: string, zone: string): Re
     throw new Error(`"${clip(text, 40)}" is not a recurrence; write a rule such as FREQ=WEEKLY;BYDAY=WE`);
   }
   const zones = { home: zone, likely: () => [zone], named: () => zone };
-  const rule = written.rule && ruleText(normalRule(ruleParts(written.rule), { start, zone }, zones));
+  const rule = written.rule && writeRule(normalRule(ruleParts(written.rule), { start, zone }, zones));
   // Vigie's own export is kept to the letter, so that reading it back changes nothing.
   return text.startsWith("{") ? written : { rule };
 }
