@@ -4,9 +4,15 @@ import { HTTPException } from "hono/http-exception";
 import { secureHeaders } from "hono/secure-headers";
 import { requireOwner } from "./access/guard.ts";
 import { loginRoutes } from "./access/login.tsx";
+import { apiRoutes, publicApiRoutes } from "./api/routes.ts";
 import { assetRoutes } from "./assets/assets.ts";
 import type { WebEnv } from "./context.ts";
 import { answerError, notFound } from "./errors.tsx";
+import { overviewRoutes } from "./overview/routes.tsx";
+import { publicRoutes } from "./public/routes.tsx";
+import { reviewRoutes } from "./review/routes.ts";
+import { runRoutes } from "./runs/routes.tsx";
+import { sourceRoutes } from "./sources/routes.tsx";
 
 const MAX_BODY_BYTES = 256 * 1024;
 const SELF = ["'self'"];
@@ -55,8 +61,11 @@ export function createApp() {
 
   app.route("/", assetRoutes);
   app.route("/", loginRoutes());
+  app.route("/", publicRoutes());
+  app.route("/", publicApiRoutes);
 
   // Whatever is not answered above needs the token, so a new route is private unless it is put there.
   app.use(requireOwner());
+  for (const routes of [overviewRoutes, reviewRoutes, runRoutes, sourceRoutes, apiRoutes]) app.route("/", routes);
   return app;
 }

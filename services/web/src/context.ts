@@ -10,6 +10,8 @@ export interface WebDeps {
   log: Logger;
   env: Env;
   config: ConfigSource;
+  /** Answers `/metrics`, once the token has been checked. */
+  metrics(): Promise<Response>;
   /** The login, the API's bearer token and, unless another is set, the secret that signs the webhook. */
   token: string;
 }
@@ -22,6 +24,8 @@ export interface Visit extends Omit<WebDeps, "config"> {
   now: Date;
   /** The route's path, without the sub-path. */
   path: string;
+  /** The path and query, for a form to return to. */
+  here: string;
   /** The sub-path, such as `/vigie`, or nothing. Every link starts with it. */
   base: string;
   /** The absolute address of the site, with no final slash. */

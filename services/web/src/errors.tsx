@@ -7,6 +7,9 @@ import { ZodError } from "zod";
 import type { WebContext } from "./context.ts";
 import { Brand, Document, render } from "./ui/document.tsx";
 
+/** These answer a fault in JSON, and a missing token with 401 and not with the login page. */
+export const isForPrograms = (path: string) => /^\/(api\/|health\/|metrics$|agenda\.json$)/.test(path);
+
 export function notFound(what: string): HTTPException {
   return new HTTPException(404, { message: `There is no such ${what}.` });
 }
@@ -36,7 +39,7 @@ export function answerError(error: Error, c: WebContext) {
   if (status >= 500) log.error({ path, error: describeError(error) }, "request failed");
   c.status(status);
   c.header("Cache-Control", "no-store");
-  if (/^\/(api|health)\/|\.json$/.test(path)) return c.json({ error: message });
+  if (isForPrograms(path)) return c.json({ error: message });
   return render(
     c,
     <Document title={`Error ${status} · Vigie`}>

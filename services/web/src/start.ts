@@ -1,9 +1,11 @@
-import { once } from "node:events";
 import type { HttpBindings } from "@hono/node-server";
-import { inBackground, type Running } from "@vigie/runtime";
+import { type Running, repeat } from "@vigie/runtime";
 import { createApp } from "./app.ts";
 import type { WebDeps } from "./context.ts";
-import { routePath, sectionOf, siteAddress } from "./sub-path.ts";
+import { pushChanges } from "./push/push-changes.ts";
+import { routePath, sectionOf, siteRoot } from "./sub-path.ts";
+
+const PUSH_EVERY_MS = 1000;
 
 export interface Web extends Running {
   fetch(request: Request, bindings: HttpBindings): Response | Promise<Response>;
@@ -14,7 +16,9 @@ export async function startWeb(deps: WebDeps): Promise<Web> {
   const app = createApp();
   const sections = new Set(["", ...app.routes.map((route) => sectionOf(route.path))]);
   const stopping = new AbortController();
-  const pushing = inBackground(async (signal) => void (await once(signal, "abort")));
+  const pushing = repeat({ what: "delivering changes", everyMs: PUSH_EVERY_MS, log: deps.log }, () =>
+    pushChanges(deps, stopping.signal),
+  );
   return {
     done: pushing.done,
     stop() {
@@ -24,13 +28,15 @@ export async function startWeb(deps: WebDeps): Promise<Web> {
     async fetch(request, { incoming }) {
       const { config, problem } = await deps.config();
       const url = new URL(request.url);
-      const { root, base } = siteAddress(config.web.url, url);
+      const { root, base } = siteRoot(config.web.url ?? url.origin);
+      const path = routePath(url.pathname, base, sections);
       return app.fetch(request, {
         ...deps,
         config,
         configProblem: problem,
         now: deps.clock(),
-        path: routePath(url.pathname, base, sections),
+        path,
+        here: path + url.search,
         base,
         root,
         peer: incoming.socket.remoteAddress ?? "unknown",

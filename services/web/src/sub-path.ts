@@ -1,7 +1,6 @@
-/** `web.url` with no final slash, and its path. With none, the site is wherever the request found it. */
-export function siteAddress(configured: string | undefined, requested: URL): { root: string; base: string } {
-  if (!configured) return { root: requested.origin, base: "" };
-  const { origin, pathname } = new URL(configured);
+/** An address with no final slash, and its path. */
+export function siteRoot(address: string): { root: string; base: string } {
+  const { origin, pathname } = new URL(address);
   const base = pathname
     .split("/")
     .map((segment) => segment && `/${segment}`)

@@ -4,18 +4,18 @@ export interface WebTables {
   /** How far the publish webhook has got, by the hash of its address: a new address is sent everything. */
   web_pushes: {
     target: string;
-    cursor: number;
+    cursor: string;
     failures: number;
     last_error: string | null;
-    delivered_at: Date | null;
-    /** No delivery starts before this time: it is both the backoff and the lease of a delivery in flight. */
-    not_before: Date;
+    retry_at: Date;
+    /** Keeps other replicas from sending while a delivery is in flight, so that changes arrive in order. */
+    leased_until: Date | null;
   };
 }
 
 export const webSchema = [
   "create table web_sessions (key text primary key, expires_at timestamptz not null)",
   `create table web_pushes (
-    target text primary key, cursor bigint not null, failures integer not null, last_error text,
-    delivered_at timestamptz, not_before timestamptz not null)`,
+    target text primary key, cursor text not null, failures integer not null, last_error text,
+    retry_at timestamptz not null, leased_until timestamptz)`,
 ];

@@ -4,6 +4,7 @@ import type { MiddlewareHandler } from "hono";
 import { csrf } from "hono/csrf";
 import { HTTPException } from "hono/http-exception";
 import type { WebContext, WebEnv } from "../context.ts";
+import { isForPrograms } from "../errors.tsx";
 import { type Attempt, clientOf, limitedAttempts } from "./attempts.ts";
 import { hasSession } from "./sessions.ts";
 
@@ -42,8 +43,8 @@ export function requireOwner(): MiddlewareHandler<WebEnv> {
       }
     } else if (await hasSession(c)) {
       return sameOrigin(c, next);
-    } else if (!c.env.path.startsWith("/api/")) {
-      const wanted = c.req.method === "GET" ? c.env.path + new URL(c.req.url).search : "/";
+    } else if (!isForPrograms(c.env.path)) {
+      const wanted = c.req.method === "GET" ? c.env.here : "/";
       return c.redirect(`${c.env.base}/login${wanted === "/" ? "" : `?next=${encodeURIComponent(wanted)}`}`, 303);
     }
     c.header("WWW-Authenticate", "Bearer");

@@ -8,7 +8,7 @@ const SESSION_MS = 30 * DAY_MS;
 
 const keyOf = (c: WebContext, id: string) => createHmac("sha256", c.env.token).update(`session:${id}`).digest("hex");
 
-function cookieScope(c: WebContext) {
+export function cookieScope(c: WebContext) {
   // Lax, so that a link in a mail opens signed in. No GET changes anything.
   return { path: c.env.base || "/", httpOnly: true, sameSite: "Lax", secure: c.env.root.startsWith("https:") } as const;
 }

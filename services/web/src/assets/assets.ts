@@ -1,10 +1,14 @@
 import { sha256 } from "@vigie/contracts";
 import { Hono } from "hono";
 import type { WebEnv } from "../context.ts";
+import agenda from "./agenda.css?raw";
 import base from "./base.css?raw";
+import charts from "./charts.css?raw";
 import frame from "./frame.css?raw";
 import icon from "./icon.svg?raw";
 import parts from "./parts.css?raw";
+import review from "./review.css?raw";
+import script from "./script.js?raw";
 import tables from "./tables.css?raw";
 
 /** The hash in the address lets browsers keep a file for ever, and still see a new version at once. */
@@ -13,7 +17,8 @@ function asset(extension: string, type: string, body: string) {
 }
 
 export const assets = {
-  style: asset("css", "text/css", [base, frame, parts, tables].join("\n")),
+  style: asset("css", "text/css", [base, frame, parts, tables, charts, review, agenda].join("\n")),
+  script: asset("js", "text/javascript", script),
   icon: asset("svg", "image/svg+xml", icon),
 };
 

@@ -12,8 +12,12 @@ export function useVisit(): Visit {
 }
 
 /** Views are synchronous: handlers load, views show. */
+export function markup(c: WebContext, view: Child): string {
+  return `${<VisitContext.Provider value={c.env}>{view}</VisitContext.Provider>}`;
+}
+
 export function render(c: WebContext, view: Child) {
-  return c.html(<VisitContext.Provider value={c.env}>{view}</VisitContext.Provider>);
+  return c.html(markup(c, view));
 }
 
 export function Document(props: { title: string; lang?: string; head?: Child; children: Child }) {
