@@ -1,6 +1,10 @@
-export { instantOf, localAt, parseLocal, wallMs, withOffset } from "./dates/local-time.ts";
+export { exists, instantOf, localAt, parseLocal, wallMs, withOffset } from "./dates/local-time.ts";
 export { occurrences, seriesStarts, type Window } from "./dates/occurrences.ts";
 export { ruleParts, ruleProblem, untilWall, writeRule } from "./dates/rule.ts";
+export { decide } from "./moderation/decide.ts";
+export * from "./moderation/import-events.ts";
+export { purgeSource } from "./moderation/purge.ts";
+export { undo } from "./moderation/undo.ts";
 export * from "./queries/agenda.ts";
 export * from "./queries/changes.ts";
 export * from "./queries/detail.ts";

@@ -119,3 +119,8 @@ export function acceptRevision(record: RecordState): void {
   setData(record, record.revision);
   record.revision = {};
 }
+
+export function reject(record: RecordState): void {
+  acceptRevision(record);
+  record.status = "rejected";
+}

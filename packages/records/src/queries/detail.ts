@@ -1,6 +1,6 @@
 import type { Db, Row } from "@vigie/store";
 import type { RecordState } from "../record.ts";
-import type { StepDetail } from "../store/history.ts";
+import { BY_RULE, type StepDetail } from "../store/history.ts";
 import type { HistoryEntry, RecordDetail } from "../views.ts";
 import { getRecords } from "./list.ts";
 
@@ -41,12 +41,16 @@ export async function getRecord(db: Db, id: string, { now }: { now: Date }): Pro
   return { ...record, duplicates, history: [...steps.map(entryOf), created] };
 }
 
-/** Moderators' latest decisions, newest first: an entry for each record that one changed. */
-export async function recentDecisions(db: Db, { limit = 50 }: { limit?: number } = {}): Promise<HistoryEntry[]> {
+/** Moderators' latest decisions, newest first: an entry for each record that one changed. `standing` leaves out those undone, and what rules did. */
+export async function recentDecisions(
+  db: Db,
+  { limit = 50, standing = false }: { limit?: number; standing?: boolean } = {},
+): Promise<HistoryEntry[]> {
   const rows = await db
     .selectFrom("record_history")
     .selectAll()
     .where("decision_id", "is not", null)
+    .$if(standing, (all) => all.where("undone", "=", false).where("actor", "!=", BY_RULE))
     .orderBy("at", "desc")
     .orderBy("version", "desc")
     .limit(limit)

@@ -14,7 +14,7 @@ const REMEMBERED_DAYS = 14;
 
 interface Background {
   pages: Row<"record_pages">[];
-  sources: { source: string; first_run_id: string | null; refused: string[] }[];
+  sources: { source: string; first_run_id: string | null; refused: [string, string][] }[];
 }
 
 async function loadBackground(trx: Db, readings: Reading[]) {
@@ -25,13 +25,13 @@ async function loadBackground(trx: Db, readings: Reading[]) {
       from jsonb_array_elements_text(${json(pageIds)}) as page(id))) as pages,
     to_jsonb(array(select jsonb_build_object('source', wanted.key,
         'first_run_id', (select first_run_id from record_pages where source = wanted.key order by first_read_at limit 1),
-        'refused', array(select title from record_rules where source = wanted.key))
+        'refused', array(select jsonb_build_array(title, decision_id) from record_rules where source = wanted.key))
       from jsonb_array_elements_text(${json(sourceKeys)}) as wanted(key))) as sources`.execute(trx);
   const { pages = [], sources = [] } = rows[0] ?? {};
   return {
     pages: new Map(pages.filter(Boolean).map((row) => [row.page_id, row])),
     sources: new Map(
-      sources.map((row) => [row.source, { firstRunId: row.first_run_id, refused: new Set(row.refused) }]),
+      sources.map((row) => [row.source, { firstRunId: row.first_run_id, refused: new Map(row.refused) }]),
     ),
   };
 }
@@ -59,7 +59,7 @@ export async function applyReadings(
   const planned = readings.map((reading): PageWork | Applied => {
     const { page, runId, task } = reading;
     const stored = pages.get(page.id);
-    const { firstRunId, refused = new Set<string>() } = sources.get(reading.source.key) ?? {};
+    const { firstRunId, refused = new Map<string, string>() } = sources.get(reading.source.key) ?? {};
     const own = (shown.get(page.id) ?? [])
       .filter((record) => record.task === task.name)
       .flatMap((record) =>

@@ -4,7 +4,8 @@ import { dayAt } from "../dates/local-time.ts";
 import { probesFor } from "../identity/keys.ts";
 import { readTitle } from "../identity/titles.ts";
 import { EVENTS, eventOf, type RecordState, type Sighting } from "../record.ts";
-import { flagsOf, titleOf } from "../standing.ts";
+import { flagsOf, reject, titleOf } from "../standing.ts";
+import { BY_RULE } from "../store/history.ts";
 import { newId, type Probe, type WorkingSet } from "../store/working-set.ts";
 import type { Applied, Reading } from "../types.ts";
 import { steadied } from "./compare-versions.ts";
@@ -20,8 +21,8 @@ export interface PageWork {
   /** The record of each known sighting. */
   recordIds: Map<string, string>;
   probes: Map<Entry, Probe>;
-  /** The titles rejected for good on this source. */
-  refused: ReadonlySet<string>;
+  /** The titles rejected for good on this source, each with its decision. */
+  refused: ReadonlyMap<string, string>;
 }
 
 export function probeOf(entry: Entry, { task, source, timezone }: Reading, now: Date): Probe {
@@ -96,11 +97,13 @@ export function settlePage(set: WorkingSet, work: PageWork, dryRun: boolean): Ap
       revise(found.record, (record) => joinSighting(record, sighting, { moved: found.kind === "moved", today }));
       continue;
     }
-    const isRefused =
-      work.refused.size > 0 && work.refused.has(readTitle(titleOf({ task: task.name, data: entry.data })).key);
-    const isClean = entry.flags.length === 0 && found.duplicates.length === 0;
-    const status = isRefused ? "rejected" : automatic && isClean ? "published" : "pending";
-    show("new", set.create({ task: task.name, status, timezone, sighting, duplicates: found.duplicates }));
+    const decisionId = work.refused.get(readTitle(titleOf({ task: task.name, data: entry.data })).key);
+    const isClean = !decisionId && entry.flags.length === 0 && found.duplicates.length === 0;
+    const status = automatic && isClean ? "published" : "pending";
+    const created = set.create({ task: task.name, status, timezone, sighting, duplicates: found.duplicates });
+    // As a step of the decision that made the rule, so that undoing it brings these back too.
+    if (decisionId) set.update(created, { action: "reject-like", actor: BY_RULE, decisionId }, reject);
+    show("new", created);
     counts.created += 1;
   }
   return { kind: "applied", counts, notices, notes: plan.notes, ...(dryRun && { preview }) };

@@ -45,3 +45,6 @@ export function historyRow(before: RecordState, after: RecordState, step: Step, 
     detail,
   };
 }
+
+/** The actor when "reject all like this" rejects a later record. */
+export const BY_RULE = "an earlier rejection";

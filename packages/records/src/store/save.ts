@@ -1,5 +1,5 @@
 import type { Db } from "@vigie/store";
-import { insertRows, json, type Row, upsertRows } from "@vigie/store";
+import { anyOf, insertRows, json, type Row, upsertRows } from "@vigie/store";
 import { sql } from "kysely";
 import { same, unique } from "../data.ts";
 import { dayAt, exists, instantOf } from "../dates/local-time.ts";
@@ -67,7 +67,7 @@ function publicFace(record: RecordState | undefined) {
 }
 
 /** Numbers these records' public changes. The caller holds the lock. */
-export async function announce(trx: Db, records: { id: string; task: string }[], now: Date): Promise<void> {
+async function announce(trx: Db, records: { id: string; task: string }[], now: Date): Promise<void> {
   if (records.length === 0) return;
   await sql`insert into record_changes (record_id, task, seq, revision, at)
     select item->>'id', item->>'task', (select coalesce(max(seq), 0) from record_changes) + place, 1, ${now}::timestamptz
@@ -82,12 +82,9 @@ export async function announce(trx: Db, records: { id: string; task: string }[],
 export async function save(set: WorkingSet): Promise<void> {
   const { db, stored } = set;
   const records = [...set.changed.values()];
+  const former = [...set.changed.keys(), ...set.removed].flatMap((id) => stored.get(id) ?? []);
   const difference = <Item>(rowsOf: (record: RecordState) => Item[], keyOf: (row: Item) => string) => {
-    const before = new Map(
-      records
-        .flatMap(({ id }) => (stored.has(id) ? rowsOf(stored.get(id) as RecordState) : []))
-        .map((row) => [keyOf(row), row]),
-    );
+    const before = new Map(former.flatMap(rowsOf).map((row) => [keyOf(row), row]));
     const written = records.flatMap(rowsOf).filter((row) => {
       const old = before.size > 0 ? before.get(keyOf(row)) : undefined;
       return !(old && before.delete(keyOf(row)) && same(old, row));
@@ -117,7 +114,13 @@ export async function save(set: WorkingSet): Promise<void> {
   await removeRows(db, "record_images", ["record_id", "hash"], images.removed);
   if (set.history.length > 0) await insertRows(db, "record_history", set.history).execute();
   const shown = records.filter((record) => !same(publicFace(stored.get(record.id)), publicFace(record)));
-  await announce(db, shown, set.now);
+  const withdrawn = former.filter((record) => set.removed.has(record.id) && record.status === "published");
+  await announce(db, [...shown, ...withdrawn], set.now);
+  if (set.removed.size === 0) return;
+  const removed = anyOf([...set.removed]);
+  await db.deleteFrom("records").where("id", "=", removed).execute();
+  await db.deleteFrom("record_states").where("id", "=", removed).execute();
+  await db.deleteFrom("record_history").where("record_id", "=", removed).execute();
 }
 
 async function removeRows(db: Db, table: string, key: string[], rows: object[]): Promise<void> {

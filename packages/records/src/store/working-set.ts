@@ -36,6 +36,7 @@ export function lockRecords(trx: Db): Promise<void> {
 export class WorkingSet {
   readonly stored = new Map<string, RecordState>();
   readonly changed = new Map<string, RecordState>();
+  readonly removed = new Set<string>();
   readonly history: Row<"record_history">[] = [];
   readonly #byKey = new Map<string, { id: string; title: string }[]>();
 
