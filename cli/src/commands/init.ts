@@ -54,7 +54,7 @@ export const init: Action<object> = async (urls, options) => {
     { name: basename(path), text: configText([...new Set(urls)]) },
     { name: SCHEMA_FILE, text: `${JSON.stringify(configJsonSchema(), null, 2)}\n` },
     { name: ".env", text: ENV_TEXT, mode: 0o600 },
-    { name: ".gitignore", text: ".env\n.vigie/\n" },
+    { name: ".gitignore", text: ".env\n.vigie/\n*.jsonl.gz\n" },
   ].filter(({ name }) => !existsSync(join(folder, name)));
   for (const { name, text, mode } of files) await writeFile(join(folder, name), text, { mode, flag: "wx" });
   print(

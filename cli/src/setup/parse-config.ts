@@ -40,12 +40,6 @@ export async function parseConfig(text: string, fileName: string, also?: ConfigC
       mistakes.map(({ path, message }) => at(offsetOf(document, path), `${nameOf(path)}: ${message}`)).join("\n"),
     );
 
-  // One syntax error begets others, so only the first is worth reading.
-  const [syntax] = document.errors;
-  if (syntax)
-    throw new UsageError(
-      at(syntax.pos[0], SYNTAX_FIXES[syntax.code] ?? `${syntax.message}; check the quotes and the indentation`),
-    );
   visit(document, {
     // A key whose entries are all commented out is as good as absent.
     Pair: (_, { value }) => (isScalar(value) && value.value === null && value.source === "" ? visit.REMOVE : undefined),
@@ -54,6 +48,12 @@ export async function parseConfig(text: string, fileName: string, also?: ConfigC
         throw new UsageError(at(alias.range?.[0] ?? 0, 'put a value that starts with "*" in quotes'));
     },
   });
+  // One syntax error begets others, so only the first is worth reading.
+  const [syntax] = document.errors;
+  if (syntax)
+    throw new UsageError(
+      at(syntax.pos[0], SYNTAX_FIXES[syntax.code] ?? `${syntax.message}; check the quotes and the indentation`),
+    );
 
   const parsed = configSchema.safeParse(document.toJS() ?? {}, { reportInput: true });
   if (!parsed.success) throw refuse(mistakesOf(parsed.error.issues));

@@ -1,7 +1,7 @@
 import { mkdir, open } from "node:fs/promises";
 import { join } from "node:path";
 import { pause } from "@vigie/runtime";
-import { databaseOn, migrate, openPglite, type Pool } from "@vigie/store";
+import { type Db, databaseOn, formatVersion, migrate, migrations, openPglite, type Pool } from "@vigie/store";
 import { tryLock } from "fs-native-extensions";
 import type { Setup } from "../setup/setup.ts";
 import { type Host, visitHost } from "./local-socket.ts";
@@ -10,11 +10,20 @@ export type EmbeddedStore = { role: "holder"; pool: Pool } | ({ role: "guest" } 
 
 const WAIT_FOR_LOCK_MS = 120_000;
 
+async function upgrade(db: Db, dataDir: string, now: Date, steps: typeof migrations): Promise<void> {
+  const version = await formatVersion(db);
+  if (version > 0 && version < steps.length) {
+    const { saveBackup } = await import("./backup-file.ts");
+    await saveBackup(db, join(dataDir, "backups", `format-${version}.jsonl.gz`), now, steps);
+  }
+  await migrate(db, steps);
+}
+
 /**
  * Two processes on one PGlite folder corrupt it. The lock is the kernel's, so it ends with its process and cannot
  * be taken from a live one. A process that finds it taken becomes the holder's guest, or waits for its turn.
  */
-export async function openEmbeddedStore({ dataDir }: Setup): Promise<EmbeddedStore> {
+export async function openEmbeddedStore({ dataDir, clock }: Setup, steps = migrations): Promise<EmbeddedStore> {
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   const lock = await open(join(dataDir, "lock"), "a", 0o600);
   try {
@@ -29,7 +38,7 @@ export async function openEmbeddedStore({ dataDir }: Setup): Promise<EmbeddedSto
       }
     }
     const pool = await openPglite(join(dataDir, "store"));
-    await migrate(databaseOn(pool)).catch(async (error: unknown) => {
+    await upgrade(databaseOn(pool), dataDir, clock(), steps).catch(async (error: unknown) => {
       await pool.end();
       throw error;
     });

@@ -1,10 +1,10 @@
-import type { Bus } from "@vigie/bus";
 import { type Running, together } from "@vigie/runtime";
 import type { Db } from "@vigie/store";
 import type { Setup } from "../setup/setup.ts";
+import { keepHouse } from "./housekeeping.ts";
 import { hostGuests } from "./local-socket.ts";
 import { announcePresence } from "./presence.ts";
-import type { OpenStore } from "./store.ts";
+import type { Wiring } from "./wiring.ts";
 
 export function serviceDeps({ clock, log, env, baseDir, currentConfig }: Setup, service: string, db: Db) {
   return { db, clock, env, baseDir, config: currentConfig, log: log.child({ service }) };
@@ -18,20 +18,13 @@ const starters = {
 };
 export type Worker = keyof typeof starters;
 
-export interface Wiring {
-  setup: Setup;
-  store: OpenStore;
-  bus: Bus;
-  /** False in a one-off command, which follows no schedule and watches for no missing run. */
-  resident: boolean;
-}
-
 function depsOf(name: Worker, { setup, store, bus, resident }: Wiring) {
   return { ...serviceDeps(setup, name, store.db), bus, resident };
 }
 
 export async function startWorker(name: Worker, wiring: Wiring): Promise<Running> {
-  return (await starters[name]())(depsOf(name, wiring));
+  const worker = await (await starters[name]())(depsOf(name, wiring));
+  return name === "monitor" ? together(keepHouse(wiring), worker) : worker;
 }
 
 /** Fetcher, extractor and monitor in this process. They stop in the order in which a page passes through them. */
@@ -47,7 +40,7 @@ export async function startPipeline(wiring: Wiring): Promise<Running> {
           await monitor.closeAbandonedRuns();
         });
   const extractor = await startWorker("extractor", wiring);
-  const running = together(await startWorker("fetcher", wiring), extractor, monitor);
+  const running = together(await startWorker("fetcher", wiring), extractor, keepHouse(wiring), monitor);
   const host = { pool: store.pool, publish: bus.publish };
   const guests = store.role === "holder" ? await hostGuests(setup.dataDir, host, setup.log) : undefined;
   return {

@@ -1,4 +1,4 @@
 export type * from "./bus.ts";
 export * from "./in-process.ts";
 export * from "./open.ts";
-export { setAsideMessages } from "./problem-messages.ts";
+export { dropProblemMessages, setAsideMessages } from "./problem-messages.ts";

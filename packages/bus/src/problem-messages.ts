@@ -55,3 +55,7 @@ export function setAsideMessages(db: Db, limit = 100) {
     .limit(limit)
     .execute();
 }
+
+export async function dropProblemMessages(db: Db, before: Date): Promise<void> {
+  await db.deleteFrom("problem_messages").where("seen_at", "<", before).execute();
+}

@@ -1,5 +1,5 @@
 import { sha256 } from "@vigie/contracts";
-import { sql } from "kysely";
+import { type Expression, sql } from "kysely";
 import type { z } from "zod";
 import type { Db } from "./database.ts";
 import { anyOf, json } from "./rows.ts";
@@ -74,4 +74,14 @@ export async function getJsonContent<Schema extends z.ZodType>(db: Db, hash: str
   const body = (await getContents(db, [hash])).get(hash);
   if (!body) throw missingContent(hash);
   return parseContent(body, schema);
+}
+
+/** Drops contents unused since `before`, except those in `needed` and the parts of any that stay. */
+export async function dropContents(db: Db, before: Date, needed: Expression<unknown>[]): Promise<void> {
+  await sql`
+    with kept as (select hash, parts from contents where used_at >= ${before} or hash in (${sql.join(needed, sql` union `)}))
+    delete from contents where used_at < ${before} and hash in (
+      select hash from contents except select hash from kept except select jsonb_array_elements_text(parts) from kept)`.execute(
+    db,
+  );
 }

@@ -1,3 +1,4 @@
+export * from "./backup.ts";
 export * from "./contents.ts";
 export * from "./database.ts";
 export * from "./migrate.ts";

@@ -24,21 +24,30 @@ export async function formatVersion(db: Db): Promise<number> {
   return rows[0]?.version ?? 0;
 }
 
+/** The tables that these steps create. The database may hold others, which are not Vigie's to touch. */
+export function tablesOf(steps: typeof migrations): string[] {
+  return steps.flat().flatMap((statement) => /^create table (\w+)/.exec(statement)?.[1] ?? []);
+}
+
+export async function applySteps(trx: Db, steps: typeof migrations, from: number, to: number): Promise<void> {
+  for (const statement of steps.slice(from, to).flat()) await sql.raw(statement).execute(trx);
+  await sql`create table if not exists vigie_format (version integer not null)`.execute(trx);
+  await sql`delete from vigie_format`.execute(trx);
+  await sql`insert into vigie_format values (${to})`.execute(trx);
+}
+
 /** Brings the database up to date in one transaction. Replicas that start together take turns. */
 export async function migrate(db: Db, steps = migrations): Promise<void> {
-  if ((await pendingSteps(db, steps)).length === 0) return;
+  if ((await knownVersion(db, steps)) === steps.length) return;
   await db.transaction().execute(async (trx) => {
     await lockForTransaction(trx, "migrate");
-    for (const statement of (await pendingSteps(trx, steps)).flat()) await sql.raw(statement).execute(trx);
-    await sql`create table if not exists vigie_format (version integer not null)`.execute(trx);
-    await sql`delete from vigie_format`.execute(trx);
-    await sql`insert into vigie_format values (${steps.length})`.execute(trx);
+    await applySteps(trx, steps, await knownVersion(trx, steps), steps.length);
   });
 }
 
-async function pendingSteps(db: Db, steps: typeof migrations) {
+async function knownVersion(db: Db, steps: typeof migrations): Promise<number> {
   const version = await formatVersion(db);
-  if (version <= steps.length) return steps.slice(version);
+  if (version <= steps.length) return version;
   throw new UsageError(
     `This database was written by a newer Vigie (format ${version}; this one knows up to ${steps.length}). ` +
       "It was left untouched: upgrade Vigie, or restore a backup made by this version.",

@@ -56,3 +56,7 @@ export async function* storedEventsOfSource(db: Db, runId: string, source: strin
     after = last.key;
   }
 }
+
+export async function dropStoredEvents(db: Db, before: Date): Promise<void> {
+  await db.deleteFrom("stored_events").where("stored_at", "<", before).execute();
+}

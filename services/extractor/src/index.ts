@@ -1,4 +1,4 @@
 export { startExtractor } from "./extractor.ts";
 export { answerSchema, buildPrompt } from "./model/prompt.ts";
 export { clearLeases } from "./state/leases.ts";
-export { forgetSource, pruneReadings } from "./state/pages.ts";
+export { forgetSource, pruneReadings, readSnapshots } from "./state/pages.ts";

@@ -3,6 +3,7 @@ import { grouped } from "@vigie/runtime";
 import {
   anyOf,
   type Content,
+  type Db,
   getContents,
   putContents,
   type Row,
@@ -113,4 +114,15 @@ export function createHttpCache({ db, clock, log }: ReaderDeps): HttpCache {
     content,
     remember: (key, entry, contents) => remember({ key, entry, contents }),
   };
+}
+
+/** Forgets addresses that no run has asked for since `before`. */
+export async function pruneHttpCache(db: Db, before: Date) {
+  const stale = db.selectFrom("contents").select("hash").where("used_at", "<", before);
+  // Recalling an entry marks its content as used, and leaves the entry as it is.
+  await db
+    .deleteFrom("http_cache")
+    .where("used_at", "<", before)
+    .where((eb) => eb("content_hash", "is", null).or("content_hash", "in", stale))
+    .execute();
 }

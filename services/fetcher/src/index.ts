@@ -1,5 +1,6 @@
 export { checkSources } from "./html/selectors.ts";
+export { pruneHttpCache } from "./http-cache.ts";
+export type { PageResult } from "./read-page.ts";
 export { createSourceReader } from "./read-source.ts";
 export { startFetcher } from "./service/fetcher.ts";
 export { planRun } from "./service/plan-run.ts";
-export type { PageResult } from "./read-page.ts";

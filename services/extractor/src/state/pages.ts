@@ -78,3 +78,8 @@ export async function pruneReadings(db: Db, now: Date, keepDays: number): Promis
   await db.deleteFrom("kept_parts").where("read_on", "<", before.toISOString().slice(0, 10)).execute();
   await db.deleteFrom("leases").where("until", "<", before).execute();
 }
+
+/** The snapshots that readings were made from, as a query of one column. */
+export function readSnapshots(db: Db) {
+  return db.selectFrom("readings").select("snapshot_hash");
+}

@@ -8,7 +8,7 @@ import {
   runSourcesSchema,
   type SourceConfig,
 } from "@vigie/contracts";
-import { getJsonContent } from "@vigie/store";
+import { getJsonContent, touchContents } from "@vigie/store";
 import type { ServiceDeps } from "./deps.ts";
 import type { RunPlan } from "./plan-run.ts";
 
@@ -49,6 +49,12 @@ export async function planReplay(
     candidates.set(candidate.page.source, ofSource);
     ofSource.push(candidate);
   }
+  // The new run's events refer to these snapshots, which must now last as long as they do.
+  await touchContents(
+    deps.db,
+    [...candidates.values()].flat().map(({ snapshotHash }) => snapshotHash),
+    deps.clock(),
+  );
   if (only.includes("lost")) {
     for (const { key } of await getJsonContent(deps.db, past.started.sourcesHash, runSourcesSchema)) {
       if (!past.reported.has(key) && !candidates.has(key)) candidates.set(key, []);
