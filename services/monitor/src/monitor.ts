@@ -29,13 +29,16 @@ export async function startMonitor(deps: MonitorDeps & { resident: boolean }): P
   const closer = wakeable({ what: "closing runs", everyMs: 500, log }, () =>
     closeDueRuns(deps, steadiness, courier.wake),
   );
+  const eachSecond = (what: string, tick: () => Promise<void>) => repeat({ what, everyMs: 1000, log }, tick);
   const noteOutages = outageWatcher(deps);
-  const prober = repeat({ what: "watching the bus and the database", everyMs: 1000, log }, async () => {
-    await steadiness.probe();
-    if (resident) await within(OUTAGE_STEP_MS, noteOutages(steadiness.outages));
-  });
-  const watcher = resident ? [repeat({ what: "watching", everyMs: 1000, log }, () => watch(deps, steadiness))] : [];
-  const background = together(...watcher, prober, closer, courier);
+  const watchers = resident
+    ? [
+        eachSecond("watching runs and the configuration", () => watch(deps, steadiness)),
+        eachSecond("watching for outages", () => within(OUTAGE_STEP_MS, noteOutages(steadiness.outages))),
+      ]
+    : [];
+  const prober = eachSecond("probing the bus and the database", () => steadiness.probe());
+  const background = together(...watchers, prober, closer, courier);
   if (resident) courier.open();
 
   try {

@@ -55,7 +55,13 @@ test("alerts and changes to published events share one message, which two monito
   const { run, start, mailbox, subjects, configure } = await monitored();
   await start();
   configure({ locale: "fr" });
-  const moved = { recordId: "e", title: "Bal", start: "2027-03-13T20:30", change: "moved", movedTo: "2027-03-20" };
+  const moved = {
+    recordId: "e",
+    title: "Bal",
+    start: "2027-03-13T20:30:00+01:00",
+    change: "moved",
+    movedTo: "2027-03-20",
+  };
   const attempts = [attempt("claude", "quota", "no credit"), attempt("gemini", "answered")];
   const read = { outcome: "read", attempts, notices: [moved] };
   await run([read, read, "lost"]);
@@ -99,6 +105,43 @@ test("with no channel an incident is kept, and told once there is one", async ()
   configure({});
   await run(["unread"]);
   expect(subjects()).toEqual(["Model unavailable: 0 of 1 page read"]);
+});
+
+test("a message outlives a run whose configuration lacks its channel", async () => {
+  const { db, run, configure, mailbox, subjects } = await monitored();
+  mailbox.refusing = true;
+  await run(["unread"]);
+  mailbox.refusing = false;
+  configure({ alerts: "none" });
+  await run(["skipped"]);
+  expect([subjects(), await deliveryOfRun(db, "run-2")]).toEqual([[], { untried: 0, errors: [] }]);
+  configure({});
+  await run(["skipped"]);
+  expect(subjects()).toEqual(["Model unavailable: 0 of 1 page read"]);
+});
+
+test("pages that change for ten days with no record created are noticed", async () => {
+  const { clock, run } = await monitored();
+  const barren = Array(5).fill({ outcome: "read", cause: "changed", records: { found: 1, created: 0, updated: 0 } });
+  // No record is stored here, and only a dry run counts what it found as current.
+  const alertsAfter = async (days, pages) => {
+    clock.advance({ days });
+    await run(pages);
+    return (await run(barren, { dryRun: true })).alerts.map(({ message }) => message.split(".")[0]);
+  };
+  expect(await alertsAfter(0, ["read"])).toEqual([]);
+  expect(await alertsAfter(30, barren)).toEqual([]);
+  expect(await alertsAfter(8, barren)).toEqual([]);
+  expect(await alertsAfter(1, barren)).toEqual(["Nothing found for 10 days"]);
+  expect(await alertsAfter(1, ["read"])).toEqual([]);
+});
+
+test("the very first scheduled run can be missed", async () => {
+  const { db, clock, config, mailbox } = await monitored({ resident: true, settings: { schedule: "0 12 * * *" } });
+  await soon(() => db.selectFrom("monitor_marks").select("name").execute()).toContainEqual({ name: "expected_runs" });
+  expect((await crawlHealth(db, config, new Date("2027-03-01T11:59:59Z"))).overdue).toBe(false);
+  clock.set("2027-03-01T12:00:00Z");
+  await soon(() => mailbox.mails[0]?.text).toMatch(/was due on 1 March 2027 at 12:00.*There has never been one/s);
 });
 
 test("only a full, real run that did not fail pings the heartbeat and counts for health", async () => {

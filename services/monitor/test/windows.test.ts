@@ -123,6 +123,15 @@ test("a killed process's run is closed by the next, with the events it had not t
   expect((await getRun(db, "on-another-bus")).summary).toBe(undefined);
 });
 
+test("a crash just after a run's closure loses neither its events nor its mail", async () => {
+  const { db, clock, config, start, history, mailbox } = await monitored({ start: false, resident: true });
+  await tallied(db, runEvents("r", clock(), ["unread"]).events);
+  await closeRun(db, "r", () => false, { config, env: {}, now: clock() });
+  await start();
+  await soon(async () => (await history("")).map(({ type }) => type)).toEqual(["run.closed", "alert.raised"]);
+  await soon(() => mailbox.mails).toHaveLength(1);
+});
+
 test("an event that the database refuses is set aside without the others", async () => {
   const { db, run } = await monitored();
   const refused = { outcome: "read", records: { found: 2 ** 40, created: 0, updated: 0 } };

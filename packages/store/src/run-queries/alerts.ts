@@ -28,7 +28,9 @@ export async function deliveryOfRun(db: Db, runId: string): Promise<{ untried: n
     .where("channel", "!=", "bus")
     .where((eb) => eb("run_id", "=", runId).or("created_at", "<=", closedAt))
     .execute();
-  const failed = waiting.filter((row) => row.retry_at !== null);
-  const errors = failed.filter((row) => row.channel !== "heartbeat").map((row) => `${row.channel}: ${row.last_error}`);
-  return { untried: waiting.length - failed.length, errors: [...new Set(errors)] };
+  const tried = waiting.filter((row) => row.retry_at !== null);
+  const errors = tried.flatMap(({ channel, last_error: error }) =>
+    error !== null && channel !== "heartbeat" ? `${channel}: ${error}` : [],
+  );
+  return { untried: waiting.length - tried.length, errors: [...new Set(errors)] };
 }

@@ -50,9 +50,13 @@ export class Steadiness {
   async #attempt<Result>(part: Outage["part"], call: Promise<Result>): Promise<Result | undefined> {
     try {
       const result = await within(PROBE_TIMEOUT_MS, call);
-      if (this.#outages.delete(part)) this.#steadySince = this.#deps.clock();
+      if (this.#outages.delete(part)) {
+        this.#steadySince = this.#deps.clock();
+        this.#deps.log.info(`the ${part} answers again`);
+      }
       return result;
     } catch (error) {
+      if (!this.#outages.has(part)) this.#deps.log.warn({ error: describeError(error) }, `the ${part} is down`);
       const since = this.#outages.get(part)?.since ?? this.#deps.clock();
       this.#outages.set(part, { part, since, error: describeError(error) });
       return undefined;

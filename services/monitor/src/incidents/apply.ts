@@ -11,6 +11,7 @@ import { decideIncidents, type Holding, type IncidentRow } from "./decide.ts";
 
 /** The run id of the events of an alert that no run raised. */
 export const NO_RUN = "monitor";
+const MAX_SUBJECTS_IN_EVENT = 200;
 
 /** Replicas take turns, so that the second finds the incident that the first opened, and sends nothing. */
 export function lockIncidents(trx: Db): Promise<void> {
@@ -64,7 +65,7 @@ export async function applyObservation(
       createEvent("alert.raised", at(`${id}:${level}:${subjects.length}`), {
         incidentId: id,
         alert: { kind, level, message },
-        subjects: subjects.slice(0, 500),
+        subjects: subjects.slice(0, MAX_SUBJECTS_IN_EVENT),
       }),
     ),
     ...resolved.map(({ id, kind }) => createEvent("alert.resolved", at(id), { incidentId: id, kind })),

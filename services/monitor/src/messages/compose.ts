@@ -15,12 +15,13 @@ export interface News {
   summary?: RunSummary;
 }
 
-/** An event's wall-clock time, as its page gives it. */
+/** An event's wall-clock time, whatever its offset. A custom record's `start` may be any text, and stays as it is. */
 function localTime(start: string, { tag }: Language): string {
-  if (!localTimeSchema.safeParse(start).success) return start;
-  const hour = start.includes("T") && ({ hour: "2-digit", minute: "2-digit" } as const);
+  const local = start.slice(0, "2027-03-13T20:30".length);
+  if (!localTimeSchema.safeParse(local).success) return start;
+  const hour = local.includes("T") && ({ hour: "2-digit", minute: "2-digit" } as const);
   const day = { timeZone: "UTC", weekday: "short", day: "numeric", month: "short", year: "numeric" } as const;
-  return new Date(hour ? `${start}Z` : start).toLocaleString(tag, { ...day, ...hour });
+  return new Date(hour ? `${local}Z` : local).toLocaleString(tag, { ...day, ...hour });
 }
 
 function messageOf(subject: string, sections: Section[], config: Config, link: { label: string; path: string }) {

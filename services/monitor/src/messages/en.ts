@@ -37,8 +37,8 @@ export const english: Wording = {
   links: { run: "See this run", home: "Open Vigie", review: "Review them" },
   notices: (count) => ({
     title: `${counted(count, "published event")} changed`,
-    text: "Your calendar still shows what you approved, and the source now says otherwise.",
-    steps: ["Check each against its page, then approve or reject the change. `vigie records` lists them."],
+    text: "The source no longer says what was published, and the date is near.",
+    steps: ["Check each against its page. A change that waits for review is not public yet: see `vigie records`."],
   }),
   change: (change, movedTo) => (movedTo ? `${CHANGES[change]} to ${movedTo}` : CHANGES[change]),
   digest: (count) => ({

@@ -43,8 +43,8 @@ export const french: Wording = {
   links: { run: "Voir ce passage", home: "Ouvrir Vigie", review: "Les relire" },
   notices: (count) => ({
     title: `${compte(count, "événement publié")} ${count > 1 ? "ont" : "a"} changé`,
-    text: "Votre agenda montre encore ce que vous aviez approuvé, et la source dit maintenant autre chose.",
-    steps: ["Comparez avec la page, puis approuvez ou rejetez le changement. `vigie records` en donne la liste."],
+    text: "La source ne dit plus ce qui avait été publié, et la date approche.",
+    steps: ["Comparez avec la page. Un changement à relire n’est pas encore public : voyez `vigie records`."],
   }),
   change: (change, movedTo) => (movedTo ? `${CHANGES[change]} au ${movedTo}` : CHANGES[change]),
   digest: (count) => ({

@@ -1,9 +1,10 @@
 import { alertSettings, type VigieEvent } from "@vigie/contracts";
+import { DAY_MS } from "@vigie/runtime";
 import { anyOf, type Db, type Row, throughOutage } from "@vigie/store";
 import { sql } from "kysely";
 import { ChannelError } from "../channels/channel-error.ts";
 import { type Channel, pingHeartbeat, sendMessage } from "../channels/channels.ts";
-import { type MonitorDeps, momentOf } from "../deps.ts";
+import { type Moment, type MonitorDeps, momentOf } from "../deps.ts";
 import type { Message } from "../messages/message.ts";
 import { within } from "../wakeable.ts";
 
@@ -12,6 +13,7 @@ type OutboxRow = Row<"outbox">;
 /** Longer than any one send. A row whose process died is taken up again after it. */
 const LEASE_MS = 60_000;
 const HEARTBEAT_LIFE_MS = 3_600_000;
+const PARKED_DAYS = 7;
 const PUBLISH_TIMEOUT_MS = 3000;
 
 /** 2 s, then twice as long each time, up to 10 minutes. */
@@ -44,8 +46,11 @@ export async function deliverDue(deps: MonitorDeps, channel: Channel, stopping: 
   const stored = (query: { execute(): Promise<unknown> }) => throughOutage(() => query.execute(), log, stopping);
   const update = (rows: OutboxRow[]) => db.updateTable("outbox").where(among(rows));
   const waiting = await claim(db, channel, clock());
+  if (waiting.length === 0) return;
+  const { config, env } = await momentOf(deps);
+  if (channel !== "bus" && alertSettings(config)[channel] === undefined) return park(db, waiting, clock());
   for (let row = waiting.shift(); row; row = waiting.shift()) {
-    const error = await send(deps, row);
+    const error = await send(deps, row, { config, env, now: clock() });
     if (!error) await stored(db.deleteFrom("outbox").where(among([row])));
     else {
       // When the channel itself is down, the messages behind this one would only wait for the same error.
@@ -63,14 +68,20 @@ export async function deliverDue(deps: MonitorDeps, channel: Channel, stopping: 
   }
 }
 
-async function send(deps: MonitorDeps, row: OutboxRow): Promise<ChannelError | undefined> {
-  const { config, env, now } = await momentOf(deps);
+/** The channel was removed, or this process has another configuration than the one that will deliver them. */
+async function park(db: Db, rows: OutboxRow[], now: Date): Promise<void> {
+  const tooOld = new Date(now.getTime() - PARKED_DAYS * DAY_MS);
+  await db.deleteFrom("outbox").where(among(rows)).where("created_at", "<", tooOld).execute();
+  const parked = { retry_at: new Date(now.getTime() + LEASE_MS), last_error: null, leased_until: null };
+  await db.updateTable("outbox").set(parked).where(among(rows)).execute();
+}
+
+async function send(deps: MonitorDeps, row: OutboxRow, moment: Moment): Promise<ChannelError | undefined> {
+  const { config, env, now } = moment;
   const { channel, run_id: runId, payload } = row;
   try {
     if (channel === "bus") await within(PUBLISH_TIMEOUT_MS, deps.bus.publish(payload as VigieEvent));
-    else if (alertSettings(config)[channel] === undefined) {
-      deps.log.warn({ runId, channel }, "dropped a message whose channel is no longer configured");
-    } else if (channel !== "heartbeat") {
+    else if (channel !== "heartbeat") {
       const warning = await sendMessage(channel, payload as Message, config, env);
       deps.log[warning ? "warn" : "info"]({ runId, channel, warning }, "message delivered");
     } else if (now.getTime() - row.created_at.getTime() < HEARTBEAT_LIFE_MS) await pingHeartbeat(config, env);
