@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { addImportCommand } from "./program/import.ts";
 import { addMaintenanceCommands } from "./program/maintenance.ts";
 import { addProviderCommands } from "./program/providers.ts";
 import { addRebuildCommand } from "./program/rebuild.ts";
@@ -20,6 +21,7 @@ const program = new Command("vigie")
 addStartCommands(program);
 addRunCommands(program);
 addRecordCommands(program);
+addImportCommand(program);
 addSourceCommands(program);
 addProviderCommands(program);
 addMaintenanceCommands(program);

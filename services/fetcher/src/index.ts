@@ -4,3 +4,5 @@ export type { PageResult } from "./read-page.ts";
 export { createSourceReader } from "./read-source.ts";
 export { startFetcher } from "./service/fetcher.ts";
 export { planRun } from "./service/plan-run.ts";
+/** A function, so that a run does not load the parsers of `vigie import`. */
+export const loadEventFileReader = () => import("./files/import/read-event-file.ts");

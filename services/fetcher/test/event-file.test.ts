@@ -10,7 +10,7 @@ function read(content, { name = "agenda.csv", ...options } = {}) {
   return readEventFile(path, {
     zone: "Europe/Zurich",
     fields: {},
-    setting: (key, value) => `--${key} ${value}`,
+    encodingOption: "--encoding",
     ...options,
   });
 }

@@ -7,12 +7,15 @@ export class FileProblem extends Error {}
 export interface FileOptions {
   encoding?: string;
   delimiter?: string;
-  /** How the user sets an option, for messages: `encoding: X` in a source, `--encoding X` on the command line. */
-  setting(name: "encoding" | "delimiter", value: string): string;
+  /** How the user gives an encoding, for messages: `encoding:` in a source, `--encoding` on the command line. */
+  encodingOption: string;
 }
 
 /** A file's text in pieces, less any byte-order mark. */
-export async function* decodedText(path: string, { encoding = "utf-8", setting }: FileOptions): AsyncGenerator<string> {
+export async function* decodedText(
+  path: string,
+  { encoding = "utf-8", encodingOption }: FileOptions,
+): AsyncGenerator<string> {
   try {
     const decoder = new TextDecoder(encoding, { fatal: true });
     for await (const bytes of createReadStream(path)) yield decoder.decode(bytes, { stream: true });
@@ -22,7 +25,7 @@ export async function* decodedText(path: string, { encoding = "utf-8", setting }
       ENOENT: `the file does not exist; it was looked for at ${path}`,
       EISDIR: "this is a folder; name a file in it",
       ERR_ENCODING_NOT_SUPPORTED: `no encoding is named ${encoding}; try utf-8, windows-1252 or utf-16le`,
-      ERR_ENCODING_INVALID_ENCODED_DATA: `the file is not ${encoding} text; save it as UTF-8 ("CSV UTF-8" in Excel), or give its encoding, such as ${setting("encoding", "windows-1252")} or ${setting("encoding", "utf-16le")}`,
+      ERR_ENCODING_INVALID_ENCODED_DATA: `the file is not ${encoding} text; save it as UTF-8 ("CSV UTF-8" in Excel), or give its encoding, such as "${encodingOption} windows-1252" or "${encodingOption} utf-16le"`,
     };
     throw new FileProblem(known[(error as NodeJS.ErrnoException).code ?? ""] ?? describeError(error));
   }

@@ -15,7 +15,7 @@ export async function* readFileSource(job: SourceJob, { baseDir, clock }: Reader
   const options: FileOptions = {
     encoding: source.encoding,
     delimiter: source.delimiter,
-    setting: (name, value) => `"${name}: ${value}"`,
+    encodingOption: "encoding:",
   };
   const page = (at: string, snapshot: Snapshot, notes: string[] = []): SourceItem => ({
     kind: "page",

@@ -17,7 +17,7 @@ const MAX_ROWS = 200_000;
 
 export async function csvRows(path: string, options: FileOptions): Promise<EventRows> {
   // An export puts an apostrophe before what a spreadsheet would take for a formula.
-  return collect(await csvTable(path, options, isEventHeader), (text) => text.replace(/^'(?=[=+\-@])/, ""));
+  return collect(await csvTable(path, options, isEventHeader), (text) => text.replace(/^'(?=\s*[=+\-@＝＋－＠])/, ""));
 }
 
 /** A JSON list of events, an object that holds one, or JSON Lines. */

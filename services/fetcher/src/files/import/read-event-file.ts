@@ -1,4 +1,5 @@
 import { clip, counted } from "@vigie/contracts";
+import type { ImportedEvent } from "@vigie/records";
 import { describeError } from "@vigie/runtime";
 import { fewNotes } from "../../calendar/event-values.ts";
 import { readCalendar } from "../../calendar/parse-calendar.ts";
@@ -8,7 +9,7 @@ import { formatOf } from "../table.ts";
 import { isEventHeader, mapColumns, type Part } from "./columns.ts";
 import { dateOrderOf } from "./date-order.ts";
 import { csvRows, type EventRows, jsonRows } from "./event-rows.ts";
-import { cellsOf, type ImportedEvent, isYes, type RowContext, rowEvent } from "./row-event.ts";
+import { cellsOf, isYes, type RowContext, rowEvent } from "./row-event.ts";
 
 export interface EventFileOptions extends FileOptions, Pick<RowContext, "zone" | "fields"> {
   order?: DateOrder;

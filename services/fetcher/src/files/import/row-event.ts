@@ -1,5 +1,5 @@
-import { clip, type ParsedEvent, type Recurrence, recurrenceSchema } from "@vigie/contracts";
-import { ruleParts, writeRule } from "@vigie/records";
+import { clip, type Recurrence, recurrenceSchema } from "@vigie/contracts";
+import { type ImportedEvent, ruleParts, writeRule } from "@vigie/records";
 import { eventLink, filled } from "../../calendar/event-values.ts";
 import { normalRule } from "../../calendar/rule.ts";
 import { zoneByHint, zoneByName } from "../../calendar/zone-names.ts";
@@ -7,11 +7,6 @@ import type { DateOrder } from "../../markup/read-date.ts";
 import { columnKey } from "../table.ts";
 import type { ColumnMap, Part } from "./columns.ts";
 import { rowTimes } from "./row-times.ts";
-
-export type ImportedEvent = ParsedEvent & {
-  status?: "pending" | "published" | "rejected";
-  fields?: Record<string, unknown>;
-};
 
 export interface RowContext {
   columns: ColumnMap;
