@@ -5,7 +5,7 @@ const HISTORY = `<h2>Notre école</h2><p>${"Nous enseignons la danse à tous les
 
 export const eventOf = (school, number) => ({
   title: `Soirée ${number} de l'école ${school}`,
-  start: `2027-06-${String(number).padStart(2, "0")}T20:30`,
+  start: `${new Date(Date.UTC(2027, 5, number)).toISOString().slice(0, 10)}T20:30`,
   venue: `Salle ${school}`,
 });
 

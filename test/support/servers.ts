@@ -17,7 +17,7 @@ function supervised(container, url) {
 
 /** A throwaway server: `{ url, kill, start, stop }`. After `kill`, `start` brings it back with its port and data. */
 export async function startNats(extraArgs = []) {
-  if (!usesDocker() || process.env.NATS_SERVER_PATH) return localNats(extraArgs);
+  if (!usesDocker() || process.env.NATS_SERVER_PATH || process.env.NATS_DEBIAN_SUITE) return localNats(extraArgs);
   const { GenericContainer, Wait } = await import("testcontainers");
   const port = await freePort();
   const container = await new GenericContainer("nats:2.15-alpine")
