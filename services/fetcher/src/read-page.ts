@@ -5,7 +5,7 @@ import { isGoogleCalendarFeed, withoutFragment } from "./addresses.ts";
 import { type DocumentContext, readDocument } from "./formats/read-document.ts";
 import { cacheKey, type HttpCache, type Remembered, type Version, versionOf } from "./http-cache.ts";
 import { posterLoader } from "./images/load-posters.ts";
-import { replyProblem } from "./net/problems.ts";
+import { NoHttps, replyProblem } from "./net/problems.ts";
 import { MAX_REDIRECTS, tooManyRedirects } from "./net/redirects.ts";
 import type { JobWeb } from "./net/web.ts";
 import type { Leads, Reading, ReadSettings } from "./reading.ts";
@@ -15,6 +15,9 @@ import { rethrowOurs, Unreachable } from "./unreachable.ts";
 import { movedToHome } from "./walls/moved-home.ts";
 
 const ACCEPT = "text/html,application/xhtml+xml,text/calendar,application/xml;q=0.9,*/*;q=0.8";
+
+/** Half a million tokens: more is no list of events, and would be paid for. */
+const MAX_TEXT_LENGTH = 2_000_000;
 
 export interface PageResult {
   item: SourceItem;
@@ -43,10 +46,10 @@ export function pageReader(job: SourceJob, { web, cache, renderer, clock }: Page
   }
 
   async function fetchReading(
+    asked: URL,
     settings: ReadSettings,
     earlier?: Remembered<Leads>,
   ): Promise<{ reading: Reading; version: Version }> {
-    const asked = new URL(settings.url.replace(/^webcal:/i, "https:"));
     const render: DocumentContext["render"] = (reply, html) => renderer.read({ reply, html, settings, job, web });
     const context = { settings, earlierFormat: earlier?.detail.format, signal, ...(source.render && { render }) };
     // What scripts show may change while the page's own bytes do not.
@@ -94,10 +97,19 @@ export function pageReader(job: SourceJob, { web, cache, renderer, clock }: Page
     };
     const key = cacheKey(source.key, settings, source.render);
     const earlier = await cache.recall<Leads>(key);
-    const { reading, version } = await fetchReading(settings, earlier);
+    const over = (scheme: string) => fetchReading(new URL(url.replace(/^webcal:/i, scheme)), settings, earlier);
+    const { reading, version } = await over("https:").catch((error) => {
+      // webcal does not say which it is. Calendar programs try both, but a bad certificate is no reason to.
+      if (error instanceof NoHttps && /^webcal:/i.test(url)) return over("http:");
+      throw error;
+    });
     const fetchedAt = clock();
     const { text, events, leads } = reading;
+    if (text.length > MAX_TEXT_LENGTH)
+      throw new Unreachable(`the text is over the limit of ${MAX_TEXT_LENGTH} characters; use select`);
     const { posters, problems, notes } = await loadPosters(leads.posters, version.url, maxImages);
+    if (leads.wallUnlessPoster && posters.length === 0 && !(leads.needsPoster && problems.length > 0))
+      throw new Unreachable(leads.wallUnlessPoster);
     if (leads.needsPoster && posters.length === 0 && problems.length > 0) {
       throw new Unreachable(`the page holds little but an image, which did not load: ${problems[0]}`);
     }

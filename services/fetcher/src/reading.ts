@@ -16,6 +16,8 @@ export interface Leads {
   posters: string[];
   /** Without a poster there would be nothing to read. */
   needsPoster: boolean;
+  /** Why the page is unreachable, should none of its images be a poster. */
+  wallUnlessPoster?: string;
   /** Addresses to read as further pages of the source. */
   next: string[];
   /** Calendars and feeds that could be sources of their own. */

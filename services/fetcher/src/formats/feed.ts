@@ -70,7 +70,11 @@ function entryBlock(entry: Element): Block {
   // It tells which year "Saturday 14 March" means. Some calendars put the event's own date there.
   const posted = textOf(child(entry, "pubDate", "published", "dc:date", "updated"));
   const body = htmlLines(child(entry, "content:encoded", "content"));
-  const bodyText = body.map((line) => line.text).join(" ");
+  // The summary is often the opening of the body.
+  const bodyText = body
+    .map((line) => line.text)
+    .join(" ")
+    .slice(0, 2000);
   const summary = htmlLines(child(entry, "description", "summary")).filter(
     (line) => !bodyText.includes(line.text.slice(0, 40)),
   );

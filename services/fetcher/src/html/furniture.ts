@@ -14,6 +14,7 @@ const CONSENT_SENTENCE =
 /** Fields that trap robots are named anew for each visit. */
 const TRAP_NAME = /honeypot|gform_validation_container|akismet-fields/i;
 const MAX_NOTICE_LENGTH = 1000;
+const MAX_NOTICE_LINES = 1000;
 
 export const isConsentSentence = (text: string) => text.length < MAX_NOTICE_LENGTH && CONSENT_SENTENCE.test(text);
 
@@ -38,6 +39,7 @@ export function furnitureKind(
   if (isLinkList && (name === "nav" || attribs.role === "navigation" || MENU_NAME.test(names))) return "other";
   if (inMargin && group.lineCount > 2 && group.linkedSize > 0.9 * group.size) return "other";
   if (TRAP_NAME.test(names) && group.size < 200) return "other";
+  if (group.lineCount > MAX_NOTICE_LINES) return undefined;
   if (!CONSENT_NAME.test(names) && !attribs.role?.endsWith("dialog")) return undefined;
   const lines = linesOf(group);
   const text = lines.map((line) => line.text).join(" ");

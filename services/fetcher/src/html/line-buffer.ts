@@ -15,6 +15,8 @@ export function tidy(text: string): string {
 /** The line that is being written. */
 export class LineBuffer {
   private text = "";
+  /** The end of `text`, kept apart since slicing a growing string copies all of it. */
+  private tail = "";
   private spaceDue = false;
   private gapDue = false;
   private links: Link[] = [];
@@ -41,11 +43,14 @@ export class LineBuffer {
     const words = withoutCopyrightYear(spaced.trim());
     if (words === "") return;
     const isApart =
-      this.spaceDue || spaced.startsWith(" ") || (this.gapDue && !DAY_BY_WORD.test(`${this.text.slice(-3)}|${words}`));
+      this.spaceDue ||
+      spaced.startsWith(" ") ||
+      (this.gapDue && !DAY_BY_WORD.test(`${this.tail}|${words.slice(0, 8)}`));
     if (this.text !== "" && isApart) this.text += " ";
     this.gapDue = false;
     this.text += struck ? `~~${words}~~` : words;
     this.spaceDue = spaced.endsWith(" ");
+    this.tail = words.slice(-3);
   }
 
   /** Makes a link of what was written since `start`. */

@@ -5,7 +5,7 @@ export const IMAGE_PATH = /\.(?:jpe?g|png|webp|gif|avif)(?:$|[?#])/i;
 const POSTER_NAME =
   /poster|affiche|flyer|plakat|programm|locandina|cartel|agenda|planning|horaire|schedule|stundenplan/i;
 const DECORATION_NAME =
-  /logo(?![a-z]{2})|(?<![a-z])(?:(?:fav)?icon[es]?|(?:gr)?avatar|sprite|pixel|spacer|badge|button|btn|emoji|flags?|sponsors?|partners?|partenaires?|captcha|spinner|loader|placeholder|tracker|tracking|beacon|counter|compteur)(?![a-z])/i;
+  /logo(?![a-z]{2})|(?<![a-z])(?:(?:fav)?icon[es]?|(?:gr)?avatar|sprite|pixel|spacer|badge|button|btn|emoji|flags?|sponsors?|partners?|partenaires?|captcha|spinner|loader|placeholder|tracker|matomo|piwik|loading|tracking|beacon|counter|compteur)(?![a-z])/i;
 const LAZY_SOURCES = ["data-src", "data-lazy-src", "data-original", "data-lazy", "data-orig-file", "data-image"];
 const LAZY_SETS = ["data-srcset", "data-lazy-srcset", "srcset"];
 const LAZY_BACKGROUNDS = ["data-bg", "data-background-image", "data-bg-image"];

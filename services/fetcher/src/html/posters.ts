@@ -41,7 +41,7 @@ export function posterCandidates(blocks: Block[], shared: Picture | undefined, b
   const note = `${counted(thumbnails.size, "image")} beside entries that give their date in text: not sent, being over the cap of ${maxImages} (maxImages)`;
   return {
     posters: posters.sort((a, b) => likelihood(b) - likelihood(a)).map(({ src }) => src),
-    showsImages: found.length > 0,
+
     notes: skipsThumbnails && maxImages > 0 ? [note] : [],
   };
 }

@@ -56,7 +56,7 @@ export async function readHtml(
   const isBare = root.size < BARE_LENGTH && !root.dated;
   const markup = markupOf(document, content, base, settings);
   const shared = selected || isBare ? undefined : pictureAt(page.sharedImage);
-  const { posters, showsImages, notes: posterNotes } = posterCandidates(blocks, shared, base, maxImages);
+  const { posters, notes: posterNotes } = posterCandidates(blocks, shared, base, maxImages);
   const frames = framesToRead(selected ? survey(selected.children).frames : page.frames, base, {
     isBare,
     isDated: root.dated,
@@ -67,17 +67,8 @@ export async function readHtml(
   const forwardsTo = page.refresh && !root.dated && cleanAddress(page.refresh, base);
   const leadsOn = markup.events.length > 0 || next.length > 0;
   const forwards = forwardsTo && forwardsTo.href !== reached.href;
-  // A part that was asked for and is empty is an empty list, whatever scripts the page has.
-  const seen = { ...page, hasScripts: page.hasScripts && (!selected || page.hasEmptyMount) };
-  const wall = findWall({
-    html,
-    survey: seen,
-    text,
-    hadConsentNotice,
-    showsImages,
-    leadsOn: leadsOn || Boolean(forwards),
-    rendered,
-  });
+  const seen = { html, survey: page, blocks, hadConsentNotice, selected: selected !== undefined, rendered };
+  const { wall, wallUnlessPoster, isMute } = findWall({ ...seen, leadsOn: leadsOn || Boolean(forwards) });
   if (wall) throw new Unreachable(wall);
   if (forwards) return { forwardsTo };
   // A detail page is seldom built like the list that the selector was written for, and is then read whole.
@@ -104,7 +95,8 @@ export async function readHtml(
     ...leads,
     text: [text, markupText(unsaidEvents(markup.events, text), text)].filter(Boolean).join("\n\n"),
     posters: maxImages > 0 ? posters : [],
-    needsPoster: isBare && !leadsOn,
+    needsPoster: isMute,
+    wallUnlessPoster,
     notes: [...notes, ...posterNotes],
   });
 }

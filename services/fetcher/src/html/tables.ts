@@ -1,3 +1,4 @@
+import { clip } from "@vigie/contracts";
 import type { Element } from "domhandler";
 import { type Group, groupOf, joinLines, type Line, lineOf, linesOf, type Part } from "./parts.ts";
 
@@ -11,6 +12,7 @@ export type Overhang = Map<number, { line: Line; rows: number }>;
 
 const MAX_CELL_LENGTH = 400;
 const MAX_CELL_LINES = 12;
+const MAX_REPEATED_LENGTH = 80;
 const MAX_SPAN = 50;
 const WEEK_COLUMNS = 7;
 
@@ -31,13 +33,13 @@ export function rowOf(cells: Cell[], overhang: Overhang): Part[] {
   const takeOverhang = () => {
     for (let above = overhang.get(columns.length); above; above = overhang.get(columns.length)) {
       if (--above.rows === 0) overhang.delete(columns.length);
-      columns.push(lineOf(above.line.text));
+      columns.push(lineOf(clip(above.line.text, MAX_REPEATED_LENGTH)));
     }
   };
   for (const { element, content } of cells) {
     takeOverhang();
     const rows = spanOf(element.attribs.rowspan) - 1;
-    for (let column = 0; column < spanOf(element.attribs.colspan); column++) {
+    for (let column = 0; column < (columns.length < MAX_SPAN ? spanOf(element.attribs.colspan) : 1); column++) {
       const line = column === 0 ? joinLines(linesOf(content), " ") : lineOf("");
       if (rows > 0 && columns.length < MAX_SPAN) overhang.set(columns.length, { line, rows });
       columns.push(line);

@@ -8,6 +8,7 @@ import { backgroundOf, IMAGE_PATH, pictureAt, pictureOfImage } from "./pictures.
 import { type Cell, type Overhang, rowOf } from "./tables.ts";
 
 const MAX_HEADING_LENGTH = 250;
+const MAX_CARD_LINES = 100;
 const DRAWN_RULE = /^[-–—_=*~.•· ]{8,}$/;
 const FILE_NAME = /\.(?:jpe?g|png|webp)|_|screen ?shot|capture d|bildschirm|whatsapp/i;
 
@@ -163,13 +164,15 @@ class Walk {
 
 /** A heading that was never closed holds much more than its title. */
 function asHeading(children: Part[], level: number): Part[] {
+  if (children.reduce((sum, { size }) => sum + size, 0) > MAX_HEADING_LENGTH) return children;
   const lines = children.flatMap((child) => linesOf(child));
   const title = joinLines(lines, " ", level);
-  return title.size > 0 && title.size <= MAX_HEADING_LENGTH ? [title] : children;
+  return title.size > 0 ? [title] : children;
 }
 
 /** A link around a whole card goes on the card's title. */
 function linkWhole(card: Group, href: string, label: string | undefined): void {
+  if (card.lineCount > MAX_CARD_LINES) return;
   const lines = linesOf(card);
   const title =
     lines.find((line) => line.level > 0) ??
@@ -182,7 +185,8 @@ function linkWhole(card: Group, href: string, label: string | undefined): void {
 
 /** What is offered to readers without scripts is kept, but not the request to turn them on. */
 function withoutNagging(group: Group): Group {
-  const nags = !group.dated && linesOf(group).some((line) => /javascript/i.test(line.text));
+  const nags =
+    !group.dated && group.lineCount <= MAX_CARD_LINES && linesOf(group).some((line) => /javascript/i.test(line.text));
   return nags ? groupOf("p", "p", []) : group;
 }
 

@@ -46,6 +46,9 @@ export function replyProblem(reply: Reply): string | undefined {
   return `${`HTTP ${reply.status} ${STATUS_CODES[reply.status] ?? ""}`.trim()}; ${adviceFor(reply)}`;
 }
 
+/** The port is closed, or does not speak TLS. */
+export class NoHttps extends Unreachable {}
+
 export function networkProblem(error: unknown, url: URL): Unreachable {
   if (error instanceof Unreachable) return error;
   const code = codeOf(error);
@@ -53,5 +56,6 @@ export function networkProblem(error: unknown, url: URL): Unreachable {
     return new Unreachable(`the name ${url.hostname} does not exist; check its spelling, or whether it has expired`);
   }
   const what = /CERT|SIGNATURE|SSL|TLS/.test(code) ? "no secure connection to" : "no answer from";
-  return new Unreachable(`${what} ${url.host} (${describeError(error).trim()})`);
+  const Problem = /^(?:ECONNREFUSED|ECONNRESET|EPROTO|ERR_SSL_)/.test(code) ? NoHttps : Unreachable;
+  return new Problem(`${what} ${url.host} (${describeError(error).trim()})`);
 }

@@ -1,138 +1,147 @@
 // A wall is a page that answers 200 in place of the content. Its words alone prove little, since an event may be
 // called "Access Denied": each rule also asks that the page hold little else.
-import { hasDate } from "../html/date-signs.ts";
+import type { Block } from "../html/blocks.ts";
+import { hasTime } from "../html/date-signs.ts";
 import type { Survey } from "../html/survey.ts";
 import { BOT_WALL, CHALLENGE_CODE } from "./challenge.ts";
+import * as says from "./phrases.ts";
 
 export interface Seen {
   html: string;
   survey: Survey;
-  /** The page's text, without menus and cookie notices. */
-  text: string;
+  /** Without menus and cookie notices. */
+  blocks: Block[];
   hadConsentNotice: boolean;
-  showsImages: boolean;
   /** It has events in its markup, or a frame or links that will be read. */
   leadsOn: boolean;
+  /** Only the part named by `select` was taken. When it is empty, that is an empty list. */
+  selected: boolean;
   rendered: boolean;
 }
 
-const CONSENT_WALL = "the page shows only a cookie notice; try render: true, or use the site's calendar or feed";
+export interface Verdict {
+  /** Why this is not the page that was asked for, with what to try. */
+  wall?: string;
+  /** The same, should none of its images turn out to be a poster. */
+  wallUnlessPoster?: string;
+  /** Its text says next to nothing, not even that nothing is planned. */
+  isMute: boolean;
+}
 
 const SHORT_PAGE = 2500;
 const TINY_PAGE = 500;
 const BARE_PAGE = 120;
+/** Enough to judge by; the rules never look at the end of a long page. */
+const MAX_LINES = 200;
 
-const anyOf = (...phrases: string[]) => new RegExp(phrases.join("|"), "i");
-const wholly = (...phrases: string[]) => new RegExp(`^(?:${phrases.join("|")})[.!…\\s]*$`, "i");
-
-const CHALLENGE_TITLE = wholly(
-  "just a moment|one moment,? please|un instant|einen moment|attention required|access denied|accès refusé",
-  "(?:403 )?forbidden|request rejected|pardon our interruption|(?:human|bot) verification|security check",
-  "robot challenge screen|vercel security checkpoint|ddos-guard|client challenge|are you a (?:robot|human)\\??|captcha",
-);
-const CHALLENGE_TEXT = anyOf(
-  "checking (?:your browser|(?:if )?the site connection)|(?:verify|verifying|confirm|prove)(?: that)? you(?: are|'re) (?:a )?(?:human|not a (?:ro)?bot)",
-  "making sure you're not a bot|enable javascript and cookies to continue|your request is being verified",
-  "complete the security check|unusual traffic from your|incapsula incident|you have been blocked|requested url was rejected",
-  "vérifi\\S+ (?:de votre navigateur|que vous (?:êtes (?:un )?humain|n'êtes pas un robot))|dass sie (?:ein mensch|kein roboter) sind",
-);
-const NOT_FOUND_PHRASE = [
-  "(?:(?:the|this|that) )?(?:requested )?(?:page|file|url|post|event|site)(?: you (?:are|were|'re) looking for| you requested)? (?:was |is )?(?:not found|(?:can't|cannot|could not|couldn't) be found|(?:does not|doesn't|no longer) exists?|(?:isn't|is not|no longer) available)",
-  "(?:we )?(?:can't|couldn't|could not|cannot) find (?:that|this|the) page.{0,30}",
-  "(?:cette |la )?page(?: demandée| que vous (?:re)?cherchez)? (?:est )?(?:introuvable|non trouvée|inexistante|n'existe (?:pas|plus)|n'a pas été trouvée|ne peut (?:pas )?être trouvée)",
-  "(?:diese |die )?(?:angeforderte |gesuchte )?seite (?:wurde |konnte )?(?:leider )?(?:nicht gefunden(?: werden)?|existiert nicht(?: mehr)?)",
-  "pagina non trovata|página no encontrada|página não encontrada|pagina niet gevonden|not found",
-].join("|");
-const ERROR_404 = "(?:(?:error|erreur|fehler|errore|http) )?404(?: error)?";
-const NOT_FOUND = wholly(
-  `${ERROR_404}`,
-  `(?:(?:oops|oups|ups|sorry|désolé)\\W{1,4})?(?:${ERROR_404}\\W{1,4})?(?:${NOT_FOUND_PHRASE})(?:\\W{1,4}404\\)?)?`,
-);
-const CLOSED_TEXT = anyOf(
-  "(?:account|site|website|hosting|domain|store) (?:has been |is |was )?(?:temporarily |currently )?(?:suspended|deactivated|disabled|expired|parked)",
-  "(?:domain|website)(?: name)? (?:has expired|(?:is|may be) for sale)|buy this domain|website expired|domain isn't connected",
-  "(?:site|compte|hébergement|domaine) (?:web )?(?:a été |est )?(?:suspendu|désactivé|expiré|à vendre|en vente)",
-  "(?:domain|webseite|website|account) (?:wurde |ist )?(?:gesperrt|deaktiviert|geparkt|steht zum verkauf)",
-  "welcome to nginx|apache2? \\w+ default page|default web ?site page|future home of something|hier entsteht eine neue",
-);
-const DOWN_TEXT = anyOf(
-  "error establishing a database connection|critical error on (?:this|your) website|fatal error: |bandwidth limit exceeded",
-  "erreur (?:lors )?de (?:la )?connexion à la base de données|erreur critique sur (?:ce|votre) site",
-  "unavailable for scheduled maintenance|(?:down for|under(?:going)?) maintenance|maintenance mode|service (?:temporarily )?unavailable",
-  "site (?:web )?(?:est )?(?:actuellement )?en (?:cours de )?(?:maintenance|construction)|(?:site|website) (?:is )?under construction|wartungsmodus|wartungsarbeiten",
-);
-const CONSENT_TITLE = anyOf("^before you continue|^avant (?:de continuer|d'accéder)|^bevor sie (?:zu|fortfahren)");
-const CONSENT_WORDS = /cookie|consent|privacy|confidentialité|datenschutz|accept|akzept|refus|reject|ablehn/i;
-const NEEDS_SCRIPTS = anyOf(
-  "(?:enable|turn on|activate|requires?|needs?|without|active[rz]|nécessite|aktivieren sie) (?:le )?javascript",
-  "javascript (?:is |est |ist )?(?:required|disabled|must be|requis|désactivé|aktivieren|deaktiviert|enabled)",
-);
-const LOADING =
-  /^\W*(?:loading|chargement|wird geladen|lädt|laden|please wait|veuillez patienter|redirecting)\b.{0,30}$/im;
-const SAYS_NOTHING_IS_ON = /\b(?:no (?:upcoming )?events?|nothing|aucune?|pas d|rien|keine|nessun|no hay)/i;
-
-/** Why this is not the page that was asked for, with what to try. */
-export function findWall(seen: Seen): string | undefined {
-  const { survey, html } = seen;
-  const text = seen.text
-    .slice(0, 20_000)
-    .replace(/\]\([^\s)]{0,300}\)/g, "")
-    .replace(/[[\]]/g, "")
-    .replaceAll("’", "'");
-  const titles = survey.title
-    .slice(0, 300)
-    .replaceAll("’", "'")
+function measure(seen: Seen) {
+  const straight = (text: string) => text.slice(0, TINY_PAGE).replaceAll("’", "'");
+  const all = seen.blocks.flatMap(({ lines }) => lines);
+  const main = seen.blocks.flatMap(({ lines, marginal }) => (marginal ? [] : lines)).filter(({ size }) => size > 0);
+  const sizeOf = (lines: typeof all) => lines.reduce((sum, { size }) => sum + size, 0);
+  const lines = main.slice(0, MAX_LINES).map(({ text, level }) => ({ text: straight(text), level }));
+  const text = lines.map((line) => line.text).join("\n");
+  const titles = straight(seen.survey.title)
     .split(/\s[|–—·•»:-]+\s/)
     .map((part) => part.trim());
-  const headings = [...text.matchAll(/^#{1,2} (.*)/gm)].map(([, heading = ""]) => heading);
-  const dated = hasDate(text);
-  const isShort = text.length < SHORT_PAGE;
-  const isSparse = isShort && !dated && !seen.leadsOn;
-  const isTiny = isSparse && text.length < TINY_PAGE;
-  const names = [...titles, ...headings.slice(0, 3)];
-  const opening = `${titles.join("\n")}\n${text.slice(0, TINY_PAGE)}`;
+  const headings = all
+    .filter(({ level }) => level === 1 || level === 2)
+    .slice(0, 3)
+    .map((line) => straight(line.text));
+  const [size, mainSize] = [sizeOf(all), sizeOf(main)];
+  const isShort = mainSize < SHORT_PAGE;
+  const isUndated = !seen.leadsOn && size < 4 * SHORT_PAGE && !all.some((line) => line.dated || hasTime(line.text));
+  return {
+    ...seen,
+    titles,
+    headings,
+    names: [...titles, ...headings],
+    text,
+    prose: lines.flatMap((line) => (line.level > 0 ? [] : line.text)),
+    opening: `${titles.join("\n")}\n${text.slice(0, TINY_PAGE)}`,
+    size,
+    mainSize,
+    isMainDated: main.some((line) => line.dated),
+    isShort,
+    isUndated,
+    isSparse: isShort && isUndated,
+    isTiny: isUndated && mainSize < TINY_PAGE && size < SHORT_PAGE,
+  };
+}
+type Page = ReturnType<typeof measure>;
 
-  // A challenge may print the time of day, so two signs outweigh a date.
-  const [titled, worded] = [names.some((name) => CHALLENGE_TITLE.test(name)), CHALLENGE_TEXT.test(opening)];
-  const coded = (isTiny || titled || worded) && CHALLENGE_CODE.test(html);
-  if (coded || (isShort && titled && worded) || (isTiny && !seen.showsImages && (titled || worded))) return BOT_WALL;
+/** A challenge may print the date, or pad itself with hidden text, so two signs outweigh either. */
+function isChallenge({ html, names, opening, isShort, isTiny, size }: Page): boolean {
+  const [titled, worded] = [names.some((name) => says.CHALLENGE_TITLE.test(name)), says.CHALLENGE_TEXT.test(opening)];
+  if ((isTiny || size === 0 || titled || worded) && CHALLENGE_CODE.test(html)) return true;
+  return (isShort && titled && worded) || (isTiny && (titled || worded));
+}
 
-  // A not-found page keeps the site's sidebar, dates and all. A club may be named 404, but not on both counts.
-  const inTitle = titles.some((title) => NOT_FOUND.test(title) && (titles.length === 1 || title !== "404" || !dated));
-  const inHeading = headings.slice(0, 3).some((heading) => NOT_FOUND.test(heading));
-  const inText = isTiny && text.split(/\n|(?<=[.!]) /).some((line) => NOT_FOUND.test(line));
-  const isWorded = names.some((name) => name !== "404" && NOT_FOUND.test(name));
-  if (
-    /(?:^|\s)error-?404(?:$|\s)/.test(survey.bodyClass) ||
-    inText ||
-    ((inTitle || inHeading) && (!dated || (inTitle && isWorded)))
-  ) {
-    return 'the site answers with its "page not found"; look for the page\'s new address';
-  }
-  if (isSparse && CLOSED_TEXT.test(opening)) {
+/** Such a page may go on to suggest dated posts. A club may be named 404, but not "Page not found". */
+function isNotFound({ survey, titles, names, text, isTiny, isMainDated }: Page): boolean {
+  if (/(?:^|\s)error-?404(?:$|\s)/.test(survey.bodyClass)) return true;
+  if (titles.some((title) => says.NOT_FOUND.test(title) && !/^(?:404|not found)$/i.test(title))) return true;
+  const sentences = isTiny ? text.split(/\n|(?<=[.!]) /) : [];
+  return !isMainDated && [...names, ...sentences].some((name) => says.NOT_FOUND.test(name));
+}
+
+function isDown({ titles, opening, isShort, isSparse, leadsOn }: Page): boolean {
+  return isShort && !leadsOn && says.DOWN_TEXT.test(isSparse ? opening : titles.join("\n"));
+}
+
+function isShell({ survey, html, text, prose, selected, isTiny, size, mainSize }: Page): boolean {
+  if (!isTiny || !survey.hasScripts) return false;
+  if (survey.hasEmptyMount || says.LOADING.test(text) || says.NEEDS_SCRIPTS.test(text)) return true;
+  if (selected) return false;
+  return (
+    (prose.length === 0 && size < TINY_PAGE) ||
+    (mainSize < BARE_PAGE && !prose.some(isStatement) && says.NEEDS_SCRIPTS.test(html))
+  );
+}
+
+const isStatement = (line: string) => /\w\.$/.test(line) || line.split(" ").length > 3;
+
+function isConsentOnly({ names, text, prose, hadConsentNotice, isUndated, selected }: Page): boolean {
+  if (!isUndated || selected) return false;
+  if (names.some((name) => says.CONSENT_TITLE.test(name))) return true;
+  const lengthOf = (lines: string[]) => lines.join("").length;
+  const onTopic = lengthOf(prose.filter((line) => says.CONSENT_WORDS.test(line)));
+  const offTopic = lengthOf(prose.filter((line) => !says.CONSENT_WORDS.test(line) && isStatement(line)));
+  const asks = hadConsentNotice || (says.CONSENT_BUTTON.test(text) && /cookie|consent/i.test(text));
+  return asks && onTopic >= 2 * offTopic && lengthOf(prose) - onTopic < BARE_PAGE + onTopic / 2;
+}
+
+function outrightWall(page: Page): string | undefined {
+  if (isChallenge(page)) return BOT_WALL;
+  if (isNotFound(page)) return 'the site answers with its "page not found"; look for the page\'s new address';
+  if (page.isSparse && says.CLOSED_TEXT.test(page.opening)) {
     return "the site is suspended, expired or parked; ask its owner, or look for its new address";
   }
-  if (isShort && !seen.leadsOn && DOWN_TEXT.test(dated ? titles.join("\n") : opening)) {
-    return "the site shows an error or a maintenance notice; the next run tries again";
-  }
-  if (isSparse && names.some((name) => CONSENT_TITLE.test(name))) return CONSENT_WALL;
-  if (!isTiny || SAYS_NOTHING_IS_ON.test(text)) return undefined;
-  if (survey.hasPasswordField && !seen.showsImages)
-    return "the page asks for a login; use a public page, calendar or feed";
-  if (seen.showsImages && !survey.hasEmptyMount) return undefined;
+  return isDown(page) ? "the site shows an error or a maintenance notice; the next run tries again" : undefined;
+}
 
-  const prose = text.split("\n").filter((line) => !line.startsWith("#"));
-  const lengthOf = (lines: string[]) => lines.join("").length;
-  const isShell =
-    survey.hasScripts &&
-    (survey.hasEmptyMount ||
-      LOADING.test(text) ||
-      NEEDS_SCRIPTS.test(text) ||
-      (text.length < BARE_PAGE && NEEDS_SCRIPTS.test(html)));
-  if (!isShell && seen.hadConsentNotice && lengthOf(prose.filter((line) => !CONSENT_WORDS.test(line))) < 20)
-    return CONSENT_WALL;
-  if (!isShell && !(survey.hasScripts && lengthOf(prose) === 0)) return undefined;
-  return seen.rendered
+/** The walls that are told by what is missing. */
+function emptyWall(page: Page): string | undefined {
+  if (page.isTiny && page.survey.hasPasswordField)
+    return "the page asks for a login; use a public page, calendar or feed";
+  if (!page.survey.hasEmptyMount && isConsentOnly(page)) {
+    return "the page shows only a cookie notice; try render: true, or use the site's calendar or feed";
+  }
+  if (!isShell(page)) return undefined;
+  return page.rendered
     ? "the page stays empty even after its scripts have run; use the site's calendar or feed"
     : "the page is an empty shell that scripts fill in; set render: true on this source";
+}
+
+export function findWall(seen: Seen): Verdict {
+  const page = measure(seen);
+  const outright = outrightWall(page);
+  if (outright || says.NOTHING_IS_ON.test(page.text.slice(0, TINY_PAGE))) return { wall: outright, isMute: false };
+  const showsImages = seen.blocks.some(
+    ({ lines, marginal }) => !marginal && lines.some(({ pictures }) => pictures.length > 0),
+  );
+  return {
+    [showsImages ? "wallUnlessPoster" : "wall"]: emptyWall(page),
+    isMute: page.isTiny && page.mainSize < 2 * BARE_PAGE,
+  };
 }
