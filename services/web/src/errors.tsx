@@ -10,18 +10,16 @@ import { Brand, Document, render } from "./ui/document.tsx";
 /** These answer a fault in JSON, and a missing token with 401 and not with the login page. */
 export const isForPrograms = (path: string) => /^\/(api\/|health\/|metrics$|agenda\.json$)/.test(path);
 
+/** SQLSTATE. */
+const INVALID_TEXT = "22021";
+
 export function notFound(what: string): HTTPException {
   return new HTTPException(404, { message: `There is no such ${what}.` });
 }
 
 /** What the visitor is told. The text of an unexpected error goes to the log alone, since it may hold anything. */
 function explain(error: Error): [ContentfulStatusCode, string] {
-  if (error instanceof HTTPException) {
-    return [
-      error.status,
-      error.status === 403 ? "This request came from another site, and was refused." : error.message,
-    ];
-  }
+  if (error instanceof HTTPException) return [error.status, error.message];
   if (error instanceof ZodError) {
     return [
       400,
@@ -29,6 +27,7 @@ function explain(error: Error): [ContentfulStatusCode, string] {
     ];
   }
   if (error instanceof UsageError) return [400, error.message];
+  if ("code" in error && error.code === INVALID_TEXT) return [400, "A value holds a NUL character."];
   if (isStoreOutage(error)) return [503, "The database cannot be reached. Try again in a moment."];
   return [500, "Something went wrong. The cause is in Vigie's log."];
 }

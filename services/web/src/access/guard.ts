@@ -1,7 +1,6 @@
 import { timingSafeEqual } from "node:crypto";
 import { sha256 } from "@vigie/contracts";
 import type { MiddlewareHandler } from "hono";
-import { csrf } from "hono/csrf";
 import { HTTPException } from "hono/http-exception";
 import type { WebContext, WebEnv } from "../context.ts";
 import { isForPrograms } from "../errors.tsx";
@@ -25,10 +24,14 @@ export function tooManyAttempts(retryAfterSeconds: number): string {
   return `Too many wrong tokens. Try again in ${Math.ceil(retryAfterSeconds / 60)} min.`;
 }
 
-/** Refuses a form that another site submitted. Other kinds of request need a preflight, which is never granted. */
-export const sameOrigin: MiddlewareHandler<WebEnv> = csrf({
-  origin: (origin, c) => [c.env.root, c.req.url].some((address) => new URL(address).origin === origin),
-});
+/** Refuses any change that a page of another site asks for, whatever the type of its body. */
+export const sameOrigin: MiddlewareHandler<WebEnv> = (c, next) => {
+  const isOwn =
+    c.req.header("sec-fetch-site") === "same-origin" ||
+    [c.env.root, c.req.url].some((address) => new URL(address).origin === c.req.header("origin"));
+  if (isOwn || c.req.method === "GET" || c.req.method === "HEAD") return next();
+  throw new HTTPException(403, { message: "This request came from another site, and was refused." });
+};
 
 /** Lets a request through with the bearer token or a session. A session is never subject to the limit on guesses. */
 export function requireOwner(): MiddlewareHandler<WebEnv> {

@@ -2,10 +2,11 @@ import { Hono } from "hono";
 import type { WebEnv } from "../context.ts";
 import { openApiDocument } from "./openapi.ts";
 import type { Operation } from "./operation.ts";
+import { recordOperations } from "./records.ts";
 import { runOperations } from "./runs.ts";
 import { statusOperations } from "./status.ts";
 
-const operations = [...runOperations, ...statusOperations];
+const operations = [...recordOperations, ...runOperations, ...statusOperations];
 
 function routesOf(some: Operation[]) {
   const routes = new Hono<WebEnv>();

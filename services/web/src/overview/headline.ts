@@ -22,8 +22,10 @@ export function headline(health: CrawlHealth, now: Date, timezone: string): Head
     ? `The last good run was on ${instantText(lastGoodRun.openedAt, timezone)}.`
     : "No run has succeeded yet.";
   if (health.overdue && dueAt) {
-    const silence = lastGoodRun ? `Nobody has looked for ${since(lastGoodRun.openedAt)}` : "Nobody has looked yet";
-    const sentence = `${silence}: the run due on ${instantText(dueAt, timezone)} never started.`;
+    const silence = lastGoodRun
+      ? `No full run has looked for ${since(lastGoodRun.openedAt)}`
+      : "No full run has looked yet";
+    const sentence = `${silence}: the one due on ${instantText(dueAt, timezone)} never started.`;
     return { tone: "bad", sentence, detail: lastGood };
   }
   const next = dueAt ? `The next run is due ${relativeText(dueAt < now ? now : dueAt, now)}.` : "No run is scheduled.";

@@ -1,5 +1,5 @@
 import { type Config, UsageError } from "@vigie/contracts";
-import { eventOf, isEvent, type RecordData, type RecordView } from "@vigie/records";
+import { eventOf, isEvent, parseLocal, type RecordData, type RecordView } from "@vigie/records";
 import { addDays } from "@vigie/runtime";
 import { z } from "zod";
 
@@ -96,6 +96,12 @@ function valueFrom({ kind, label, choices }: Field, text: string): unknown {
   }
 }
 
+function exceptionFrom(text: string): string {
+  const local = parseLocal(text);
+  if (!local) throw new UsageError(`"${text.trim()}" is not a date; write exceptions as 2027-03-24, 2027-04-07.`);
+  return local;
+}
+
 export function changesOf(record: RecordView, fields: Field[], typed: Texts): RecordData {
   const changed = fields.filter(({ name }) => Object.hasOwn(typed, name));
   const values = Object.fromEntries(changed.map((field) => [field.name, valueFrom(field, typed[field.name] ?? "")]));
@@ -107,7 +113,7 @@ export function changesOf(record: RecordView, fields: Field[], typed: Texts): Re
     changes.end = addDays(start.slice(0, 10), end > start.slice(10) ? 0 : 1) + end;
   }
   if ("rule" in typed || "exceptions" in typed) {
-    const except = exceptions.split(/[,;]/).flatMap((date) => date.trim().replace(" ", "T") || []);
+    const except = exceptions.split(/[,;]/).flatMap((date) => (date.trim() ? exceptionFrom(date) : []));
     const parts = Object.entries({ ...eventOf(record).recurrence, rule, exceptions: except });
     const kept = parts.filter(([, part]) => part?.length);
     changes.recurrence = kept.length > 0 ? Object.fromEntries(kept) : null;

@@ -3,6 +3,7 @@ import { Hono } from "hono";
 import { localPath } from "../access/guard.ts";
 import type { WebContext, WebEnv } from "../context.ts";
 import { sendImage } from "../public/posters.ts";
+import { submitDecision, submitEdit, submitUndo } from "./decisions.ts";
 import { historyPage } from "./history-page.tsx";
 import { queuePage } from "./queue-page.tsx";
 import { loadRecord, recordPage } from "./record-page.tsx";
@@ -13,4 +14,7 @@ export const reviewRoutes = new Hono<WebEnv>()
   .get("/review", queuePage)
   .get("/history", historyPage)
   .get("/records/:id", async (c) => recordPage(c, await loadRecord(c, c.req.param("id")), backOf(c)))
+  .post("/records/:id", (c) => submitEdit(c, c.req.param("id"), backOf(c)))
+  .post("/decisions", submitDecision)
+  .post("/undo", submitUndo)
   .get("/images/:hash", (c) => sendImage(c, hashSchema.parse(c.req.param("hash")), "private, max-age=86400"));

@@ -1,4 +1,3 @@
-import { clip } from "@vigie/contracts";
 import {
   eventOf,
   type FieldChange,
@@ -62,7 +61,7 @@ function Repeats({ record }: { record: RecordView }) {
   return (
     <p>
       Repeats {rule && (ruleProblem(rule, start, timezone) ? rule : ruleText(rule, start))}
-      {exceptions.length > 0 && `, except ${clip(valueText(exceptions), 120)}`}
+      {exceptions.length > 0 && `, except ${days(exceptions.filter((date) => !Number.isNaN(Date.parse(date))))}`}
       {next.length > 0 && <span class="muted"> · next {days(next.map((occurrence) => occurrence.start))}</span>}
     </p>
   );
