@@ -1,7 +1,7 @@
 import { clip } from "@vigie/contracts";
 import { addDays } from "@vigie/runtime";
 import { isEmpty, patched, same } from "./data.ts";
-import { dayAt, dayPart, exists, hasTime } from "./dates/local-time.ts";
+import { dayAt, dayPart, hasTime } from "./dates/local-time.ts";
 import { lastDayOf } from "./dates/occurrences.ts";
 import {
   eventOf,
@@ -81,8 +81,8 @@ function isOpenProse(record: RecordState): boolean {
 export function horizonOf(record: RecordState, now: Date): string | undefined {
   if (!isOpenProse(record)) return undefined;
   const from = goneOn(record) ?? dayAt(now, zoneOf(record));
-  const { start } = eventOf(record);
-  return addDays(exists(start) && dayPart(start) > from ? dayPart(start) : from, HORIZON_DAYS);
+  // One that begins later still shows its first date.
+  return [addDays(from, HORIZON_DAYS), dayPart(eventOf(record).start)].sort()[1];
 }
 
 /** The last day on which the record matters, as published or as its page now has it. */

@@ -43,7 +43,8 @@ export function resolveSeries(raw: RawEvent & { rule: string }, context: DateCon
   const stated = startStated ? resolveDate(dayPart(raw.start), context) : { day: dayPart(raw.start) };
   if (!exists(stated.day)) return { kind: "series", day: stated.day, flags, startStated };
   const parts = ruleParts(raw.rule);
-  const rule = writeRule({ ...parts, UNTIL: resolveUntil(parts.UNTIL, context) });
+  const until = resolveUntil(parts.UNTIL, context);
+  const rule = writeRule({ ...parts, UNTIL: until });
 
   // Expanded from the day before, since a rule's start always counts and the model's may be on the wrong weekday.
   const from = wallMs(stated.day);
@@ -58,6 +59,8 @@ export function resolveSeries(raw: RawEvent & { rule: string }, context: DateCon
     doubt(`The rule ${raw.rule} is left out: ${problem ?? "it gives no date"}`);
     return { kind: "series", day: stated.day, flags, startStated };
   }
+
+  if (until && until < day && exists(until)) return { kind: "series", day: until, flags, startStated };
 
   const folded = foldText(`${context.evidence}\n${context.ownText}`);
   const weekdays = weekdaysIn(foldText(context.evidence));

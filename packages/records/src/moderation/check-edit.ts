@@ -23,7 +23,7 @@ function eventProblem(event: EventFields, patch: Patch): string | undefined {
   if (!isTimeZone(event.timezone)) return "timezone: use an IANA zone name, such as Europe/Zurich";
   if (patch.url && webAddress(`${patch.url}`) === undefined) return "url: write a full address, starting with https://";
   if (patch.end && checkTimes(event).flag) return "end: it is before the start";
-  const rule = patch.recurrence && exists(event.start) && event.recurrence?.rule;
+  const rule = "recurrence" in patch && exists(event.start) && event.recurrence?.rule;
   const problem = rule && ruleProblem(rule, event.start, event.timezone);
   return problem ? `recurrence: the rule cannot be used (${problem})` : undefined;
 }

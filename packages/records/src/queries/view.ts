@@ -20,8 +20,8 @@ export function linksOf({ sightings }: RecordState): SourceLink[] {
   return [...links.values()];
 }
 
-function evidenceOf({ source, url, goneOn, evidence, excerpt, images = [] }: Sighting): Evidence {
-  const segments = excerpt ? highlight(excerpt, evidence ?? "") : [];
+function evidenceOf({ source, url, goneOn, evidence, excerpt, data, images = [] }: Sighting): Evidence {
+  const segments = excerpt ? highlight(excerpt, evidence ?? "", `${data.title}`) : [];
   return { source, url, gone: Boolean(goneOn), quote: evidence, excerpt: segments, imageHashes: images };
 }
 

@@ -29,18 +29,30 @@ export function evidenceFragments(evidence: string): string[] {
     .filter(Boolean);
 }
 
-/** A text without its link targets and heading marks, cut where the quote's fragments begin and end. */
-export function highlight(source: string, evidence: string): Segment[] {
+/**
+ * A text without its link targets and heading marks, cut where the quote's fragments begin and end. Of several
+ * occurrences, the one on the line nearest to `title` is marked.
+ */
+export function highlight(source: string, evidence: string, title = ""): Segment[] {
   const text = source.replace(LINK_TARGET, "]").replace(/\[([^[\]]*)\]|^#+ /gm, "$1");
-  const words = [...text.matchAll(/[\p{L}\p{M}\p{Cf}]+|\p{N}+/gu)].flatMap(({ 0: found, index }) =>
-    (simplify(found).match(WORD) ?? []).map((word) => ({ word, from: index, to: index + found.length })),
-  );
-  const spans = evidenceFragments(evidence).flatMap((fragment) => {
-    const wanted = fragment.split(" ");
-    const at = words.findIndex((_, first) => wanted.every((word, offset) => words[first + offset]?.word === word));
-    const [first, last] = [words[at], words[at + wanted.length - 1]];
-    return first && last ? [{ from: first.from, to: last.to }] : [];
+  let line = 0;
+  const words = [...text.matchAll(/[\p{L}\p{M}\p{Cf}]+|\p{N}+|\n/gu)].flatMap(({ 0: found, index }) => {
+    if (found === "\n") line += 1;
+    return (simplify(found).match(WORD) ?? []).map((word) => ({ word, line, from: index, to: index + found.length }));
   });
+  const find = (folded: string) => {
+    const wanted = folded.split(" ");
+    return words.flatMap((first, at) => {
+      const occurs = wanted.every((word, offset) => words[at + offset]?.word === word);
+      return occurs ? [{ ...first, to: words[at + wanted.length - 1]?.to ?? first.to }] : [];
+    });
+  };
+  const titleLine = find(foldText(title))[0]?.line ?? 0;
+  const spans = evidenceFragments(evidence).flatMap((fragment) =>
+    find(fragment)
+      .sort((a, b) => Math.abs(a.line - titleLine) - Math.abs(b.line - titleLine))
+      .slice(0, 1),
+  );
   const segments: Segment[] = [];
   let done = 0;
   for (const { from, to } of spans.sort((a, b) => a.from - b.from)) {

@@ -1,0 +1,64 @@
+import { answerWith } from "@vigie/scripted";
+import { parse } from "csv-parse/sync";
+import { expect, test } from "vitest";
+import { agendaPage, installation } from "./support/installation.ts";
+
+const bal = { title: "Bal swing", start: "2027-03-13T20:30", venue: "Casino" };
+const formula = { title: "=SUM(1;2) \u001b[31mrouge", start: "2027-04-10T20:00" };
+
+test("a morning's review from the terminal lasts through the next runs", async () => {
+  const { site, configure, run, vigie, setTime, mailbox } = await installation();
+  configure({ sources: [{ key: "school", url: `${site.url}/agenda` }] });
+  const show = (...events) => site.pages.set("/agenda", agendaPage("Agenda", events));
+  show(bal, formula);
+  expect(await run()).toMatchObject({ code: 0, records: { created: 2 } });
+
+  const [first, second] = (await vigie("records", "--json")).json;
+  expect(first).toMatchObject({ status: "pending", source: "school", url: `${site.url}/agenda`, flags: [], data: bal });
+  const [approved, rejected, edited] = await Promise.all([
+    vigie("approve", first.id, "nonesuch"),
+    vigie("reject", second.id, "--all-like-this"),
+    vigie("edit", first.id, "price=15", "title=Grand bal"),
+  ]);
+  expect([approved.code, rejected.code, edited.code]).toEqual([2, 0, 0]);
+  expect([approved.stderr, rejected.stdout]).toEqual([
+    expect.stringContaining("nonesuch"),
+    expect.not.stringContaining("\u001b"),
+  ]);
+
+  setTime("2027-03-02T10:00:00Z");
+  show({ ...bal, start: "2027-03-13T21:00" }, formula, { ...formula, start: "2027-04-17T20:00" });
+  await run();
+  expect(mailbox.messages.map((mail) => mail.text)).toEqual([expect.stringContaining("Grand bal")]);
+  const [csv, agenda, detail] = await Promise.all([
+    vigie("records", "--csv"),
+    vigie("agenda", "--json", "--from", "2027-03-13", "--to", "2027-05-01"),
+    vigie("show", first.id),
+  ]);
+  const rows = parse(csv.stdout, { bom: true, columns: true });
+  expect(rows.map(({ status, title, price }) => [status, title.slice(0, 5), price])).toEqual([
+    ["published", "Grand", "15"],
+    ["rejected", "'=SUM", ""],
+    ["rejected", "'=SUM", ""],
+  ]);
+  expect(agenda.json).toMatchObject([{ recordId: first.id, title: "Grand bal", start: "2027-03-13T20:30:00+01:00" }]);
+  expect(detail.stdout).toContain("start: 2027-03-13T20:30 -> 2027-03-13T21:00");
+
+  await vigie("approve", first.id);
+  expect((await vigie("undo", "--json")).json.changed).toMatchObject([{ revision: [{ field: "start" }] }]);
+  expect((await vigie("purge", "school")).code).toBe(2);
+  expect((await vigie("purge", "school", "--yes")).stdout).toContain("Deleted 3 records");
+  expect(await run()).toMatchObject({ pages: { read: 1 }, records: { created: 3 } });
+}, 120_000);
+
+test("a model that goes blind fails one run, and the next flags its records", async () => {
+  const { site, model, configure, run, vigie, setTime } = await installation();
+  configure({ sources: [`${site.url}/agenda`] });
+  site.pages.set("/agenda", agendaPage("Agenda", [bal, { title: "Milonga", start: "2027-04-10T20:00" }]));
+  await run();
+  model.script = (request) => answerWith(request, () => []);
+  setTime("2027-03-08T10:00:00Z");
+  expect((await run()).pages).toMatchObject({ failed: 1 });
+  expect((await run()).pages).toMatchObject({ read: 1 });
+  expect((await vigie("records", "--json")).json.map((record) => record.flagCodes)).toEqual([["omitted"], ["omitted"]]);
+}, 120_000);
