@@ -51,19 +51,39 @@ function repair() {
   return runWith(readsEvents);
 }
 
-/** Lets time pass for as long as it takes: each monitor notices a change at its own moment. */
-async function passTime(minutes) {
-  const mails = () => {
-    if (vigie.mailbox.mails.length === 0) advance(minutes);
+/** Skips the seconds for which a repair must last. Larger steps would end the lease of a mail that is being sent. */
+async function letRepairLast() {
+  const mails = async () => {
+    if ((await stored(() => openIncidents(db))).length > 0) advance(0.2);
     return vigie.mailbox.mails;
   };
-  await expect.poll(mails, { interval: 500 }).not.toEqual([]);
+  await expect.poll(mails, { interval: 300 }).not.toEqual([]);
 }
 
-async function onceBothMonitorsSay(words, minutes) {
-  for (const { output } of monitors) await expect.poll(() => output.stderr).toContain(`"msg":"${words}"`);
-  await passTime(minutes);
+/** The monitors count from the moment at which they notice a new setting. */
+async function noticed(name, value) {
+  const mark = db.selectFrom("monitor_marks").select("value").where("name", "=", name);
+  await expect.poll(() => stored(() => mark.execute())).toEqual([{ value: expect.stringContaining(value) }]);
 }
+
+async function bothMonitorsSay(words) {
+  for (const { output } of monitors) await expect.poll(() => output.stderr).toContain(`"msg":"${words}"`);
+}
+
+const outageOf = (part, server) => ({
+  name: `the ${part} is down`,
+  async cause() {
+    await server().kill();
+    await bothMonitorsSay(`the ${part} is down`);
+    advance(3);
+  },
+  alert: new RegExp(`The ${part} is down.*\\(infrastructure_down\\)`, "s"),
+  async cure() {
+    await server().start();
+    await bothMonitorsSay(`the ${part} answers again`);
+    await letRepairLast();
+  },
+});
 
 async function nextMail() {
   await expect.poll(() => vigie.mailbox.mails).not.toEqual([]);
@@ -158,7 +178,7 @@ const FAILURES = [
     async cause() {
       await extractor.terminate();
       await expect.poll(await request()).toHaveProperty("sourcesFetched", 5);
-      await passTime(16);
+      advance(16);
     },
     alert: /5 of 5 pages lost.*\(run_incomplete\)/s,
     cure: async () => ([extractor] = await vigie.startServices(["extractor"])),
@@ -168,16 +188,17 @@ const FAILURES = [
     async cause() {
       await fetcher.terminate();
       await request();
-      await passTime(16);
+      advance(16);
     },
     alert: /the fetcher never answered.*\(run_incomplete\)/s,
     cure: async () => ([fetcher] = await vigie.startServices(["fetcher"])),
   },
   {
     name: "the cron job stopped",
-    cause() {
+    async cause() {
       vigie.configure({ alerts: { ...alerts, expectRunEveryHours: 1 } });
-      return passTime(80);
+      await noticed("expected_runs", ",1]");
+      advance(80);
     },
     alert: /\(run_missing\).*The last one was on/s,
     async cure() {
@@ -191,21 +212,11 @@ const FAILURES = [
     alert: /\(config_invalid\).*vigie\.yaml, line \d+: locale/s,
     cure() {
       vigie.configure(healthy);
-      return passTime(1);
+      return letRepairLast();
     },
   },
-  {
-    name: "the bus is down",
-    cause: () => vigie.nats.kill().then(() => onceBothMonitorsSay("the bus is down", 3)),
-    alert: /The bus is down.*\(infrastructure_down\)/s,
-    cure: () => vigie.nats.start().then(() => onceBothMonitorsSay("the bus answers again", 1)),
-  },
-  {
-    name: "the database is down",
-    cause: () => postgres.kill().then(() => onceBothMonitorsSay("the database is down", 3)),
-    alert: /The database is down.*\(infrastructure_down\)/s,
-    cure: () => postgres.start().then(() => onceBothMonitorsSay("the database answers again", 1)),
-  },
+  outageOf("bus", () => vigie.nats),
+  outageOf("database", () => postgres),
 ];
 
 test.each(FAILURES)("one alert, then one recovery, when $name", async ({ cause, alert, cure = repair }) => {
@@ -222,7 +233,7 @@ test("an alert that the mail server refuses fails the command, and is sent once 
   const { verdict, code, stderr } = await vigie.run();
   expect([verdict, code, stderr]).toEqual(["healthy", 1, expect.stringContaining("could not be delivered")]);
   vigie.mailbox.refusing = false;
-  advance(1);
+  advance(0.5);
   expect((await nextMail()).text).toMatch(/1 published event changed.*Bal alba, Sat.* 13 Mar 2027, 20:30: cancelled/s);
 });
 
@@ -232,7 +243,8 @@ test("the digest lists what waits for review, and a rebuild sends nothing", asyn
   expect([code, json.runs > 20, json.openRuns, vigie.model.requests.length]).toEqual([0, true, 0, sent]);
 
   vigie.configure({ alerts: { ...alerts, digest: "daily" }, locale: "fr" });
-  await passTime(24 * 60);
+  await noticed("digest", "0 8");
+  advance(24 * 60);
   const { subject, text } = await nextMail();
   expect(subject).toBe("[Vigie] 4 fiches en attente de relecture");
   expect(text).toContain("- Bal brio : sam. 13 mars 2027, 20:30 · brio");
