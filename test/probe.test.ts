@@ -66,12 +66,12 @@ test("probe exits 1 for a wall and 2 for a mistake", async () => {
   expect(mistake).toMatchObject({ code: 2, stderr: expect.stringContaining("not a CSS selector") });
 });
 
-test("a PDF gives its text and a picture of each scanned page; a broken or oversized one is unreachable", async () => {
+test("a PDF gives its shadowed text once, and a picture of each scanned page; a broken or oversized one is unreachable", async () => {
   const line = "Samedi 13 mars 2027, 20h30 : Bal swing au bord du lac";
   const scan = "q 600 0 0 800 0 0 cm BI /W 2 /H 2 /BPC 8 /CS /G /F /AHx ID 00ffff00> EI Q";
   const { probe } = await probing({
     "/": ["flyer", "long", "broken"].map((name) => `<a href="/${name}.pdf">${name}</a>`).join(" "),
-    "/flyer.pdf": pdf(`BT /F 12 Tf 50 700 Td (${line}) Tj ET`, scan, ""),
+    "/flyer.pdf": pdf(`BT /F 12 Tf 50 700 Td (${line}) Tj ET BT /F 12 Tf 49.5 700.5 Td (${line}) Tj ET`, scan, ""),
     "/long.pdf": pdf(...Array(101).fill("")),
     "/broken.pdf": { body: "%PDF-1.4 and no more" },
   });

@@ -10,9 +10,15 @@ const ADDRESS = new RegExp(
   "gi",
 );
 
+/** From the manifest, else as the page declares it, else the host that it links to most. */
 function ownHost(entry, text) {
   if (entry.url) return new URL(entry.url).hostname;
-  return /(?:rel="canonical" href|property="og:url" content)="https?:\/\/([^/"]+)/.exec(text)?.[1];
+  const declared = /(?:rel="canonical" href|property="og:url" content)="https?:\/\/([^/"]+)/.exec(text)?.[1];
+  const counts = new Map();
+  for (const [, host] of text.matchAll(/href="https?:\/\/([^/"]+)/g)) counts.set(host, (counts.get(host) ?? 0) + 1);
+  const [[mostLinked, links] = []] = [...counts].sort((a, b) => b[1] - a[1]);
+  // A page that links to itself by paths names other hosts only.
+  return declared ?? (links > (text.match(/href="(?!https?:|#)/g)?.length ?? 0) ? mostLinked : undefined);
 }
 
 /**

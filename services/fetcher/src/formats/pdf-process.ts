@@ -2,9 +2,10 @@
 // limits do not cover buffers. It is an entry point of the build.
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { extractText, getDocumentProxy } from "unpdf";
+import { extractTextItems, getDocumentProxy } from "unpdf";
 import { hasDate } from "../html/date-signs.ts";
 import type { PdfAnswer, PdfQuestion } from "./pdf.ts";
+import { pageText } from "./pdf-text.ts";
 
 /** With less text than this a page is a scan or a drawing; with a little more and no date, a flyer. */
 const SCAN_LENGTH = 40;
@@ -40,7 +41,7 @@ async function read(question: PdfQuestion): Promise<PdfAnswer> {
   const document = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
   if (document.numPages > maxPages)
     return { problem: `the PDF has ${document.numPages} pages, over the limit of ${maxPages}` };
-  const { text: pages } = await extractText(document);
+  const pages = (await extractTextItems(document)).items.map(pageText);
   const pagesWhere = (test: (text: string) => boolean) =>
     pages.flatMap((text, index) => (test(text.trim()) ? index : []));
   const scans = pagesWhere((text) => text.length < SCAN_LENGTH);

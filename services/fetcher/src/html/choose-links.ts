@@ -53,11 +53,21 @@ function rank(line: Line, label: string, address: string): number {
   return 1 + (isTitle ? 8 : 0) + (isOwnPage ? 4 : 0) + (isWhole ? 2 : 0) + (isAction ? 1 : 0);
 }
 
-/** `underDate`: the block follows a date that governs it. */
-export function chooseLinks({ lines, marginal }: Block, underDate: boolean, place: Place): Map<Line, ChosenLink[]> {
+interface Neighbours {
+  /** The block follows a date that governs it. */
+  underDate: boolean;
+  /** It may be a part of an entry whose date is in another block. */
+  isNearDate: boolean;
+}
+
+export function chooseLinks(
+  { lines, marginal }: Block,
+  { underDate, isNearDate }: Neighbours,
+  place: Place,
+): Map<Line, ChosenLink[]> {
   const chosen = new Map<Line, ChosenLink[]>();
   const dated = lines.some((line) => line.dated);
-  if (marginal && !dated) return chosen;
+  if (!dated && (marginal || !(underDate || isNearDate))) return chosen;
   const taken = new Set<string>();
   const choose = (line: Line, { start, end, label = "" }: Omit<Link, "href">, address: string) => {
     if (taken.size === taken.add(address).size) return;
@@ -73,8 +83,9 @@ export function chooseLinks({ lines, marginal }: Block, underDate: boolean, plac
     for (const link of line.links) {
       const label = line.text.slice(link.start, link.end);
       const isWanted = dated || underDate || line.level > 0 || ACTION_LABEL.test(label);
-      // A number alone leads to a day of a calendar, or to a page of the list.
-      const address = isWanted && !/^\d{1,2}$/.test(label) ? shortAddress(link.href, place) : undefined;
+      // A number alone leads to a day of a calendar or a page of the list, and a time alone to a till.
+      const address =
+        isWanted && !/^\d{1,2}(?::\d\d ?(?:[ap]m)?)?$/i.test(label) ? shortAddress(link.href, place) : undefined;
       if (!address) continue;
       const isOneOfMany = link.inGrid || (holdsSeveral && line.dated) || (line.links.length > 2 && hasDate(label));
       if (isOneOfMany && label !== "") choose(line, link, address);

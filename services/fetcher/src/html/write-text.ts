@@ -6,6 +6,8 @@ import type { Line } from "./parts.ts";
 const BUTTON =
   /^[\W]*(?:(?:(?:buy|get|find) )?tickets?(?: kaufen)?|(?:event |view )?d[eé]tails?|(?:more )?infos?|(?:read|learn|show) more|more|mehr(?: infos?| anzeigen| erfahren| lesen)?|weiterlesen|en savoir plus|lire la suite|voir plus|share|teilen|partager|previous|next|close|menu|search|skip to (?:main )?content|facebook|instagram|twitter|youtube|spotify|google calendar|ics|ical|kalender-eintrag|add to calendar)[\W]*$/i;
 const PUNCTUATION = /^[ |"·•>«»‹›×]*$/;
+/** Among this many dated entries, a block with no date near it is a teaser, whose link is not needed. */
+const MIN_LISTING_ENTRIES = 5;
 const MAX_BUTTON_LENGTH = 25;
 /** A shorter line, such as a time or a price, may be repeated for good reason. */
 const MIN_ECHO_LENGTH = 80;
@@ -40,14 +42,18 @@ function writeBlock(lines: Line[], links: Map<Line, ChosenLink[]>): string {
 }
 
 export function writeText(blocks: Block[], place: Place): string {
+  const dated = blocks.map(({ lines }) => lines.some((line) => line.dated));
+  const isListing = dated.filter(Boolean).length >= MIN_LISTING_ENTRIES;
   const written: string[] = [];
   // A day that is printed once, above its entries.
   let underDate = false;
-  for (const block of blocks) {
-    const text = writeBlock(block.lines, chooseLinks(block, underDate, place));
+  for (const [index, block] of blocks.entries()) {
+    const isSignpost = block.marginal && block.lines.every((line) => !line.dated && line.linkedSize >= line.size);
+    const isNearDate = !isListing || [index - 1, index + 1].some((near) => dated[near]);
+    const text = isSignpost ? "" : writeBlock(block.lines, chooseLinks(block, { underDate, isNearDate }, place));
     if (text !== "") written.push(text);
     const [first] = block.lines;
-    if (block.lines.some((line) => line.dated)) underDate = block.lines.every((line) => !line.worded || line.level > 0);
+    if (dated[index]) underDate = block.lines.every((line) => !line.worded || line.level > 0);
     else if (first && first.level > 0 && first.links.length === 0) underDate = false;
   }
   return written.join("\n\n");
