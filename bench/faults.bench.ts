@@ -12,5 +12,5 @@ export default async function faults({ quick, figure }) {
     atMost: 16,
   });
   figure("Services that died by themselves", result.diedByThemselves.length, { atMost: 0 });
-  for (const log of result.diedByThemselves) console.log(log);
+  for (const detail of [...result.problems, ...result.diedByThemselves]) console.log(detail);
 }

@@ -41,13 +41,18 @@ test("a killed embedded run is closed as incomplete by the next, which pays only
 test("overlapping runs on two extractors pay for each page once, even when the model is slower than the idle time", async () => {
   const vigie = await installation("services");
   addSchools(vigie, 6);
-  vigie.configure({ run: { idleSeconds: 4 } });
+  // The first run fills both extractors, so the second waits in the queue with nothing to report.
+  vigie.configure({ run: { idleSeconds: 4 }, providers: [{ ...vigie.provider, concurrency: 2 }] });
   await vigie.startServices(["fetcher", "extractor", "extractor", "monitor"]);
   const open = holdAnswers(vigie);
-  const reports = Promise.all([vigie.run(), vigie.run()]);
-  const waitedMs = async () =>
-    (await runs(vigie)).map(({ openedAt, lastEventAt }) => new Date(lastEventAt) - new Date(openedAt) > 5000);
-  await expect.poll(waitedMs, { interval: 1000 }).toEqual([true, true]);
+  const first = vigie.run();
+  await asked(vigie, 4);
+  const reports = Promise.all([first, vigie.run()]);
+  const waitedMs = async () => {
+    const [second, first] = await runs(vigie);
+    return new Date(first?.lastEventAt) - new Date(second.lastEventAt);
+  };
+  await expect.poll(waitedMs, { interval: 1000 }).toBeGreaterThan(5000);
   open();
   expect((await reports).map(({ verdict }) => verdict)).toEqual(["healthy", "healthy"]);
   expect(schoolsSent(vigie)).toEqual([0, 1, 2, 3, 4, 5]);

@@ -53,7 +53,7 @@ export async function runUnderFaults({ pages, kills, seed, modelMs }) {
     return readsEvents(request);
   };
 
-  const result = { runs: 0, kills: 0, unaccounted: 0, notRead: 0 };
+  const result = { runs: 0, kills: 0, unaccounted: 0, notRead: 0, problems: [] };
   for (let order = []; result.kills < kills; result.runs++) {
     if (result.runs > 0) addEvent(...Array(pages).keys());
     lastCall.clear();
@@ -70,6 +70,7 @@ export async function runUnderFaults({ pages, kills, seed, modelMs }) {
     }
     await ended;
     result.unaccounted += Math.abs(pages - report.results.length) + report.pages.lost;
+    result.problems.push(...report.results.filter(({ outcome }) => outcome !== "read"));
     result.notRead += pages - report.pages.read;
   }
 

@@ -1,5 +1,5 @@
 import { pause } from "@vigie/runtime";
-import { deliveryOfRun, getRun, type Run, throughOutage } from "@vigie/store";
+import { deliveryOfRun, getRun, listRuns, type Run, throughOutage } from "@vigie/store";
 import type { Setup } from "../setup/setup.ts";
 import type { Pipeline } from "./pipeline.ts";
 
@@ -25,14 +25,18 @@ export async function awaitRun(
     return throughOutage(query, log, AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(idleMs) + MARGIN_MS)]));
   };
 
-  let [seen, seenAt] = ["", performance.now()];
+  let [seen, seenAt] = [0, performance.now()];
   for (;;) {
     const run = await ask(() => getRun(db, runId));
     if (run?.summary) break;
     if (run) options.onProgress?.(run);
-    const state = JSON.stringify(run ?? null);
-    if (state !== seen) [seen, seenAt] = [state, performance.now()];
-    if (performance.now() - seenAt > (run ? idleMs + MARGIN_MS : Math.min(idleMs + 10_000, MARGIN_MS))) {
+    const isOverdue = () =>
+      performance.now() - seenAt > (run ? idleMs + MARGIN_MS : Math.min(idleMs + 10_000, MARGIN_MS));
+    // A run can wait its turn behind another, whose progress then shows that a monitor is at work.
+    const active = isOverdue() ? await ask(() => listRuns(db, { limit: 20 })) : run ? [run] : [];
+    const latest = Math.max(seen, ...active.map(({ lastEventAt }) => lastEventAt.getTime()));
+    if (latest > seen && run) [seen, seenAt] = [latest, performance.now()];
+    if (isOverdue()) {
       throw new Error(
         `no monitor has reported on run ${runId}, so nobody knows if it was read; is \`vigie service monitor\` running?`,
       );

@@ -27,10 +27,13 @@ export async function host(
   let handler: Handler = () => Response.json({ ok: false, starting: true }, { status: 503 });
   // Listening comes first, so that a taken port is reported before any work begins, and /health shows the wait.
   const server = await listen(setup, hasWeb ? WEB_PORT : 0, (request, bindings) => handler(request, bindings));
-  const store = await openStore(setup, signal);
+  const monitor = role === "monitor" || role === "all" ? await import("@vigie/monitor") : undefined;
+  const watched = <Result>(part: "database" | "bus", opening: Promise<Result>) =>
+    monitor?.alertWhileOpening({ ...setup, config: setup.currentConfig }, part, opening) ?? opening;
+  const store = await watched("database", openStore(setup, signal));
   if (store.role === "guest")
     throw new UsageError(`Another vigie is already at work on ${setup.dataDir}; stop it first.`);
-  const { bus, metrics } = measured(setup, store.db, await openBus(setup, store.db, signal));
+  const { bus, metrics } = measured(setup, store.db, await watched("bus", openBus(setup, store.db, signal)));
   const wiring = { setup, store, bus, resident: true };
 
   const parts: Running[] = [];

@@ -4,6 +4,7 @@ import type { MonitorDeps } from "../deps.ts";
 import { within } from "../wakeable.ts";
 
 export const CONSUMER = "monitor";
+const WORKERS = ["extractor", "fetcher"];
 const PROBE_TIMEOUT_MS = 10_000;
 
 export interface Outage {
@@ -17,6 +18,7 @@ export class Steadiness {
   readonly #deps: MonitorDeps;
   readonly #outages = new Map<Outage["part"], Outage>();
   #steadySince: Date;
+  #queuedAt = 0;
 
   constructor(deps: MonitorDeps) {
     this.#deps = deps;
@@ -40,6 +42,17 @@ export class Steadiness {
   async hasCaughtUp(): Promise<boolean> {
     const backlog = await this.#attempt("bus", this.#deps.bus.backlog(CONSUMER));
     return backlog !== undefined && backlog.waiting + backlog.inHand === 0;
+  }
+
+  /** Notes whether work is waiting for a busy service. Call it while an earlier run is seen to be moving. */
+  async noteQueues(): Promise<void> {
+    for (const name of WORKERS) {
+      if ((await this.#deps.bus.backlog(name)).waiting > 0) this.#queuedAt = this.#deps.clock().getTime();
+    }
+  }
+
+  secondsSinceQueued(): number {
+    return (this.#deps.clock().getTime() - this.#queuedAt) / 1000;
   }
 
   async probe(): Promise<void> {

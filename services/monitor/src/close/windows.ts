@@ -35,8 +35,15 @@ export async function closeDueRuns(deps: MonitorDeps, steadiness: Steadiness, on
   const runs = await unjudgedRuns(deps);
   if (runs.length === 0) return;
   const { config, now } = await momentOf(deps);
-  const isQuiet = (run: RunRow) => hasGoneQuiet(run, config, now, steadiness.steadySeconds());
-  const errors = [];
+  const isSilent = (run: RunRow) => hasGoneQuiet(run, config, now, steadiness.steadySeconds());
+  // A run whose pages are queued behind those of a long one is silent through no fault.
+  const [earliest, ...later] = runs.filter((run) => !run.closed_at);
+  const isQueued = (run: RunRow) =>
+    !run.closed_at && steadiness.secondsSinceQueued() < (run.idle_seconds ?? config.run.idleSeconds);
+  const isQuiet = (run: RunRow) => isSilent(run) && !isQueued(run);
+  const errors: unknown[] = [];
+  if (earliest && later.length > 0 && !isSilent(earliest))
+    await steadiness.noteQueues().catch((error) => errors.push(error));
   for (const run of runs) {
     try {
       const givesUp = isQuiet(run) && (await steadiness.hasCaughtUp());
