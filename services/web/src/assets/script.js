@@ -4,6 +4,9 @@ const main = () => document.querySelector("main");
 const cards = () => [...document.querySelectorAll(".record:not([inert])")];
 const current = () => document.querySelector(".record.current");
 const boxes = () => [...document.querySelectorAll(".record:not([inert]) .pick")];
+const cardWith = (id) => cards().find((card) => card.id === id);
+/** The record that was just edited, restored or refused. */
+const mentioned = () => cardWith(document.querySelector(".toast")?.dataset.record);
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
 function say(text) {
@@ -65,10 +68,8 @@ async function send(url, body, decided) {
     if (unanswered > 1) return void refusals.push(...page.querySelectorAll(".refusal"));
     page.querySelector(".toast div")?.append(...refusals.splice(0));
     const [id, place] = [current()?.id, cards().indexOf(current())];
-    const restored = page.querySelector(".toast")?.dataset.record;
     swap(page);
-    const wanted = (id) => cards().find((card) => card.id === id);
-    choose(wanted(restored) ?? wanted(id) ?? cards()[Math.min(Math.max(place, 0), cards().length - 1)]);
+    choose(mentioned() ?? cardWith(id) ?? cards()[Math.min(Math.max(place, 0), cards().length - 1)]);
   } catch (error) {
     for (const card of decided) card.inert = false;
     const text = `The decision was not confirmed, so reload the page to check: ${error.message}`;
@@ -153,6 +154,6 @@ async function refresh() {
 }
 
 document.documentElement.classList.add("scripted");
-choose(cards()[0], { focus: false });
+choose(mentioned() ?? cards()[0], { focus: mentioned() !== undefined });
 showSelection();
 setTimeout(refresh, REFRESH_MS / 3);

@@ -38,7 +38,7 @@ export function headline(health: CrawlHealth, now: Date, timezone: string): Head
     const silentMs = lastGoodRun ? now.getTime() - lastGoodRun.openedAt.getTime() : 0;
     const sentence =
       silentMs >= 2 * DAY_MS
-        ? `The pages have not been properly read for ${durationText(silentMs)}, and the last run failed too: ${countsText(pages)}.`
+        ? `The pages have not been properly read for ${durationText(silentMs)}: the last run failed too (${countsText(pages)}).`
         : `${subject} failed to read the pages: ${countsText(pages)}.`;
     return { tone: "bad", sentence, detail: `${lastGood} ${next}` };
   }

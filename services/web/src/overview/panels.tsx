@@ -3,7 +3,7 @@ import type { ProviderState } from "@vigie/llm";
 import type { Incident } from "@vigie/store";
 import { percent } from "../runs/outcomes.tsx";
 import { usdText } from "../ui/format.ts";
-import { Ago, Badge, Link, type Tone } from "../ui/parts.tsx";
+import { Ago, AlertText, Badge, Link, type Tone } from "../ui/parts.tsx";
 
 const PROVIDER_TONES: Record<ProviderState["state"], Tone> = {
   ok: "good",
@@ -22,18 +22,17 @@ export function Alerts({ incidents, undelivered }: { incidents: Incident[]; unde
     <section class="card padded stack">
       <h2>Open alerts</h2>
       {incidents.length + undelivered.length === 0 && <p class="muted">None.</p>}
-      {incidents.map(({ kind, level, message, openedAt, notifiedAt, runId }) => (
+      {incidents.map(({ level, message, openedAt, notifiedAt, runId }) => (
         <div class="stack tight">
           <p class="row small muted">
             <Badge tone={level === "critical" ? "bad" : "warn"}>{level}</Badge>
-            <code>{kind}</code>
             <span>
               opened <Ago time={openedAt} />
               {!notifiedAt && ", and nobody has been told"}
             </span>
             {runId && <Link to={`/runs/${runId}`}>See the run</Link>}
           </p>
-          <p class="lines">{message}</p>
+          <AlertText message={message} open={level === "critical"} />
         </div>
       ))}
       {undelivered.map(({ what, error }) => (

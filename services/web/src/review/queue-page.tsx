@@ -71,16 +71,9 @@ function Filters({ query }: { query: Query }) {
           maxlength={200}
           data-key="/"
         />
-        <Menu name="source" label="Source" value={query.source} options={[["", "All sources"], ...sources]} />
-        <Menu
-          name="flag"
-          label="Flag"
-          value={query.flag}
-          options={[["", "Flagged or not"], ["any", "Flagged"], ...flags]}
-        />
-        {tasks.length > 1 && (
-          <Menu name="task" label="Task" value={query.task} options={[["", "All tasks"], ...tasks]} />
-        )}
+        <Menu name="source" label="Source" value={query.source} options={[["", "Source"], ...sources]} />
+        <Menu name="flag" label="Flag" value={query.flag} options={[["", "Flag"], ["any", "any flag"], ...flags]} />
+        {tasks.length > 1 && <Menu name="task" label="Task" value={query.task} options={[["", "Task"], ...tasks]} />}
         <Menu
           name="when"
           label="Dates"

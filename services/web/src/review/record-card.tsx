@@ -141,7 +141,7 @@ export function RecordCard(props: { record: RecordView; duplicates: RecordView[]
         />
       )}
       <div class="stack tight">
-        <div class="row">
+        <div class="row heading">
           {single ? (
             <h1>{title || id}</h1>
           ) : (

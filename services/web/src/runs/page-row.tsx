@@ -1,16 +1,8 @@
-import { type Attempt, counted, type ReadCause } from "@vigie/contracts";
+import { type Attempt, counted, keyOfUrl } from "@vigie/contracts";
 import type { RunPage } from "@vigie/store";
 import { durationText, usdText, withQuery } from "../ui/format.ts";
 import { Link, Outside } from "../ui/parts.tsx";
 import { OutcomeBadge } from "./outcomes.tsx";
-
-const CAUSES: Record<ReadCause, string> = {
-  new: "First reading",
-  changed: "The page changed",
-  instructions: "The instructions changed",
-  expired: "Periodic re-read",
-  forced: "Asked to read again",
-};
 
 function AttemptLine({ attempt: { provider, model, result, message, calls, latencyMs } }: { attempt: Attempt }) {
   return (
@@ -36,7 +28,7 @@ export function PageRow({ page }: { page: RunPage }) {
             <Link to={withQuery("/source", { key: page.source })} class="address strong">
               {page.source}
             </Link>{" "}
-            {!page.url.includes(page.source) || page.url.length > page.source.length + "https:///".length ? (
+            {keyOfUrl(page.url) !== page.source ? (
               <span class="small">
                 <Outside url={page.url} />
               </span>
@@ -47,10 +39,7 @@ export function PageRow({ page }: { page: RunPage }) {
               </Outside>
             )}
           </p>
-          <p class="small">
-            {page.cause && <span class="muted">{CAUSES[page.cause]} · </span>}
-            {page.reason}
-          </p>
+          <p class="small">{page.reason}</p>
           {page.notes.map((note) => (
             <p class="small warn">{note}</p>
           ))}

@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { WebContext } from "../context.ts";
 import { durationText, numberText, usdText, withQuery } from "../ui/format.ts";
 import { ownerPage } from "../ui/owner-page.tsx";
-import { Facts, Instant, Pager, pageNumberSchema, Table, Tabs } from "../ui/parts.tsx";
+import { AlertText, Facts, Instant, Pager, pageNumberSchema, Table, Tabs } from "../ui/parts.tsx";
 import { countsText, OUTCOMES, OutcomeBar, VerdictBadge } from "./outcomes.tsx";
 import { PageRow } from "./page-row.tsx";
 import { findRun } from "./request.ts";
@@ -38,7 +38,9 @@ function Summary({ run }: { run: Run }) {
       <Progress run={run} />
       {run.problem && <p class="notice bad">{run.problem}</p>}
       {run.summary?.alerts.map(({ level, message }) => (
-        <p class={`notice lines ${level === "critical" ? "bad" : "warn"}`}>{message}</p>
+        <div class={`notice ${level === "critical" ? "bad" : "warn"}`}>
+          <AlertText message={message} />
+        </div>
       ))}
       <Facts
         items={{

@@ -36,9 +36,10 @@ export function relativeText(time: Date, now: Date): string {
   return ms > 0 ? `${durationText(ms)} ago` : `in ${durationText(-ms)}`;
 }
 
-/** A page costs a fraction of a cent, which two decimals would show as free. */
+/** A page costs a fraction of a cent, which must not look free. */
 export function usdText(usd: number): string {
-  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+  if (usd > 0 && usd < 0.001) return "<$0.001";
+  return `$${usd.toFixed(usd > 0 && usd < 1 ? 3 : 2)}`;
 }
 
 export const numberText = new Intl.NumberFormat("en").format;

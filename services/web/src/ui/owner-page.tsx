@@ -1,7 +1,9 @@
 import { dayOf } from "@vigie/runtime";
+import { crawlHealth } from "@vigie/store";
 import type { Child } from "hono/jsx";
 import { assets } from "../assets/assets.ts";
 import type { Visit, WebContext } from "../context.ts";
+import { headline } from "../overview/headline.ts";
 import { Brand, Document, render } from "./document.tsx";
 import { Toast, takeFlash } from "./flash.tsx";
 import { numberText } from "./format.ts";
@@ -28,8 +30,10 @@ async function waitingCount({ db, now, config }: Visit): Promise<number> {
 
 /** The frame of every page behind the login. */
 export async function ownerPage(c: WebContext, { title, section, live }: OwnerPage, body: Child) {
-  const { base, configProblem } = c.env;
+  const { base, configProblem, db, config, now } = c.env;
   const waiting = await waitingCount(c.env);
+  // A moderator may never leave the queue, where an outage looks like a quiet week.
+  const crawl = section === "Review" ? headline(await crawlHealth(db, config, now), now, config.timezone) : undefined;
   const flash = takeFlash(c);
   const head = (
     <>
@@ -69,6 +73,11 @@ export async function ownerPage(c: WebContext, { title, section, live }: OwnerPa
         {configProblem && (
           <p class="notice bad lines">
             <strong>The configuration has a mistake, so its last good version is in use.</strong> {configProblem}
+          </p>
+        )}
+        {crawl?.tone === "bad" && (
+          <p class="headline bad">
+            <strong>{crawl.sentence}</strong> <Link to="/">See the overview</Link>
           </p>
         )}
         {body}

@@ -114,3 +114,16 @@ export function Pager(props: {
     </nav>
   );
 }
+
+/** An alert's first sentence, which unfolds to its details and advice. Backticks mark commands. */
+export function AlertText({ message, open }: { message: string; open?: boolean }) {
+  const end = message.search(/\.\s/) + 1;
+  if (end === 0) return <p class="strong">{message}</p>;
+  const pieces = message.slice(end).trim().split("`");
+  return (
+    <details class="alert" open={open}>
+      <summary>{message.slice(0, end)}</summary>
+      <p class="lines small">{pieces.map((piece, place) => (place % 2 === 1 ? <code>{piece}</code> : piece))}</p>
+    </details>
+  );
+}
