@@ -28,7 +28,7 @@ test("a spreadsheet is imported once its dates are settled, and the first run do
 
   vigie.site.pages.set("/", agendaPage("Agenda", [{ title: "Bal du printemps", start: "2027-04-03T20:30" }]));
   vigie.configure({ sources: [`${vigie.site.url}/`] });
-  expect(await vigie.run()).toMatchObject({ pages: { read: 1 }, records: { created: 0 } });
+  expect(await vigie.run()).toMatchObject({ results: [{ outcome: "read", found: 1 }], records: { created: 0 } });
   expect(await records()).toMatchObject([{ id: "bal-1", status: "published", data: { venue: "La Grange" } }]);
 });
 
