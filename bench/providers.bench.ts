@@ -38,7 +38,14 @@ const FAULTS = [
 async function randomFaults({ figure, quick }, count) {
   const pages = quick ? 500 : 5000;
   let failed = 0;
-  const flaky = () => (Math.random() < 0.227 ? FAULTS[failed++ % FAULTS.length]() : answers());
+  // Drawn without replacement, 227 in each 1,000, so that no lucky run is easier than the stated rate.
+  const urn = { calls: 0, faults: 0 };
+  const flaky = () => {
+    if (urn.calls === 0) Object.assign(urn, { calls: 1000, faults: 227 });
+    if (Math.random() * urn.calls-- >= urn.faults) return answers();
+    urn.faults--;
+    return FAULTS[failed++ % FAULTS.length]();
+  };
   const chain = await Promise.all(
     ["anthropic", "openai", "openai"].slice(0, count).map((api, index) => provider(`p${index}`, flaky, { api })),
   );

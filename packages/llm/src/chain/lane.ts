@@ -81,7 +81,9 @@ export function createLane(provider: Provider, timings: Timings, sharedTurn?: ()
       throttle.refused(now, !echo);
       if (!echo) {
         era++;
-        holdMs = failure.retryAfterMs ?? Math.min(timings.backoffMs * 2 ** trouble.slowdowns++, timings.trialAfterMs);
+        // With no word from the provider, a lone 429 only slows calls down. Repeated ones pause them, ever longer.
+        const guessMs = Math.min(timings.backoffMs * (2 ** trouble.slowdowns++ - 1), timings.trialAfterMs);
+        holdMs = failure.retryAfterMs ?? guessMs;
       }
     } else if (holdMs <= timings.trialAfterMs) {
       // A short wait after a passing fault concerns that request alone.
