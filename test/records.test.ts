@@ -29,7 +29,7 @@ test("a morning's review from the terminal lasts through the next runs", async (
   setTime("2027-03-02T10:00:00Z");
   show({ ...bal, start: "2027-03-13T21:00" }, formula, { ...formula, start: "2027-04-17T20:00" });
   await run();
-  expect(mailbox.messages.map((mail) => mail.text)).toEqual([expect.stringContaining("Grand bal")]);
+  expect(mailbox.mails.map((mail) => mail.text)).toEqual([expect.stringContaining("Grand bal")]);
   const [csv, agenda, detail] = await Promise.all([
     vigie("records", "--csv"),
     vigie("agenda", "--json", "--from", "2027-03-13", "--to", "2027-05-01"),

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { judgePair } from "../src/identity/same-event.ts";
 import { compareTitles } from "../src/identity/titles.ts";
+import { agenda } from "../src/index.ts";
 import { calendar, codes, readingOf } from "./support.ts";
 
 const on13 = (rest, time = "20h30") => `samedi 13 mars 2027, ${time} : ${rest}`;
@@ -19,7 +20,9 @@ test.each([
   ["Tango débutants", "Tango avancés", "opposed"],
   ["Stage de salsa avec Maria", "Stage de tango avec Maria", "opposed"],
   ["Cours de swing", "Soirée swing", "opposed"],
-  ["Swing avec les Hot Shots", "Swing avec Big Band Léman", "unrelated"],
+  ["Swing avec les Hot Shots", "Swing avec Big Band Léman", "distant"],
+  ["Concert des Hot Shots", "Concert du Big Band", "unrelated"],
+  ["Soirée dansante", "Grande soirée dansante", "reworded"],
 ])("%s / %s: %s", (a, b, likeness) => {
   expect([compareTitles(a, b), compareTitles(b, a)]).toEqual([likeness, likeness]);
 });
@@ -29,6 +32,7 @@ test.each([
   [{ venue: "Casino" }, { venue: "Casino", start: "2027-03-13T19:30", timezone: "UTC" }, "same"],
   [{ title: "Bal du printemps" }, { title: "Bal du printemps" }, "same"],
   [{}, {}, "doubtful"],
+  [{ title: "Swing avec orchestre", venue: "Casino" }, { title: "Swing live", venue: "Casino" }, "doubtful"],
   [{ venue: "Casino" }, { venue: "Casino", start: "2027-03-13T21:30" }, "doubtful"],
   [{ venue: "Casino" }, { venue: "Théâtre" }, "different"],
   [{ venue: "Salle 1" }, { venue: "Salle 2" }, "different"],
@@ -80,6 +84,13 @@ describe("on one page", () => {
       ["18:00"],
       ["19:00"],
     ]);
+  });
+
+  test("a longer title of the same day does not hide that an entry has left", async () => {
+    const { read, list } = await calendar();
+    await read([on13("Bal"), on13("Bal des enfants")].join("\n"));
+    await read(on13("Bal des enfants"));
+    expect((await list({ flag: "gone" })).map(({ title }) => title)).toEqual(["Bal"]);
   });
 
   test("another date is another record, unless the page says that it moved", async () => {
@@ -209,6 +220,25 @@ describe("a weekly class", () => {
       expect((await list()).flatMap(codes)).toEqual([]);
     }
   });
+});
+
+test("an agenda with a limit is the start of the whole one", async () => {
+  const { db, clock, read } = await calendar();
+  const at = (hours) => new Date(Date.UTC(2027, 2, 2, hours)).toISOString().slice(0, 16);
+  const events = Array.from({ length: 600 }, (_, n) => ({
+    title: `Bal ${n}`,
+    start: at(n),
+    ...(n < 300 && { state: "cancelled" }),
+  }));
+  await read("", {
+    events: [...events, { title: "Cours", start: "2020-01-01T19:30", recurrence: { rule: "FREQ=WEEKLY" } }],
+  });
+  const starts = async (limit) =>
+    (await agenda(db, { from: clock(), to: new Date("2027-06-01"), now: clock(), status: "pending", limit })).map(
+      ({ start }) => start,
+    );
+  const whole = await starts();
+  for (const limit of [1, 20, 310, 1000]) expect(await starts(limit)).toEqual(whole.slice(0, limit));
 });
 
 describe("a calendar feed", () => {

@@ -5,7 +5,7 @@ import { dayPart, exists, timePart, wallMs } from "../dates/local-time.ts";
 import { seriesStarts } from "../dates/occurrences.ts";
 import { eventOf, IMPORT, isEvent, type RecordState } from "../record.ts";
 import { isSeries, startKey } from "./same-event.ts";
-import { readTitle } from "./titles.ts";
+import { compareTitles, isAkin, readTitle } from "./titles.ts";
 import { significantWords } from "./words.ts";
 
 // Keys only narrow the search for records that may be the same event; `judgePair` decides. Each is specific, and only
@@ -35,6 +35,13 @@ function datedKeys(event: EventData, sources: string[], wordCount: number): stri
 
 function seriesKeys(event: EventData, sources: string[], wordCount: number): string[] {
   return keysAt("every", timePart(event.start), event, sources, wordCount);
+}
+
+/** Whether the record under a key could be this event, going by titles alone. */
+export function isWorthLoading(key: string, title: string, otherTitle: string): boolean {
+  if (title === otherTitle) return true;
+  const likeness = compareTitles(title, otherTitle);
+  return isAkin(likeness) || (likeness === "distant" && key.includes("@"));
 }
 
 /** The keys under which a record is found, each with the title that it has there. */

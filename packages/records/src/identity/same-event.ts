@@ -54,8 +54,10 @@ export function asOccurrence(series: EventData, dated: EventData): EventData | u
  */
 export function judgePair(a: EventData, b: EventData, close: boolean): "same" | "doubtful" | "different" {
   const titles = compareTitles(a.title, b.title);
-  if (!isAkin(titles) || !shareDays(a, b) || compareNames(a.town, b.town) === "differ") return "different";
+  if (!(isAkin(titles) || titles === "distant") || !shareDays(a, b)) return "different";
+  if (compareNames(a.town, b.town) === "differ") return "different";
   const [times, places] = [compareTimes(a, b), comparePlaces(a, b)];
+  if (titles === "distant") return times === "agree" && places === "agree" ? "doubtful" : "different";
   const named = sharedWords(readTitle(a.title).names, readTitle(b.title).names).length > 0;
   if (places === "differ") return titles === "same" && times === "agree" && named ? "doubtful" : "different";
   const tied = places === "agree" || (a.url !== undefined && a.url === b.url);

@@ -70,9 +70,10 @@ export function readTitle(text: string): Title {
 
 /**
  * `reworded`: one only adds words to the other. `related`: they share their subject, and may or may not be one event.
+ * `distant`: they share a word of it, which counts only at one time and place.
  * `opposed`: they name different levels, numbers or dances, or a class and a party.
  */
-export type Likeness = "same" | "reworded" | "related" | "unrelated" | "opposed";
+export type Likeness = "same" | "reworded" | "related" | "distant" | "unrelated" | "opposed";
 
 const disjoint = (a: string[], b: string[]) => a.length > 0 && b.length > 0 && !a.some((word) => b.includes(word));
 const teaches = (title: Title) => title.kinds.some((kind) => TEACHING.has(kind));
@@ -90,11 +91,15 @@ export function compareTitles(first: string, second: string): Likeness {
   if (!nested(a.words, b.words)) {
     const fewest = Math.min(subjectA.length, subjectB.length);
     const otherNames = a.names.length > 0 && b.names.length > 0 && sharedWords(a.names, b.names).length === 0;
-    return shared > 0 && 2 * shared >= fewest && !otherNames ? "related" : "unrelated";
+    if (shared === 0) return "unrelated";
+    return 2 * shared >= fewest && !otherNames ? "related" : "distant";
   }
   if (a.marks.length !== b.marks.length) return "related";
   if (a.words.length === b.words.length) return "same";
-  return shared > 0 || a.marks.length > 0 ? "reworded" : "related";
+  // "Cours" alone could be any class.
+  const isVague =
+    Math.min(a.words.length, b.words.length) === 1 && shared === 0 && subjectA.length + subjectB.length > 0;
+  return isVague ? "related" : "reworded";
 }
 
 export const isWording = (likeness: Likeness) => likeness === "same" || likeness === "reworded";

@@ -27,7 +27,10 @@ function restore(set: WorkingSet, row: HistoryRow, step: Step): void {
   }
   set.update(current, step, (record) => {
     Object.assign(record, { mergedInto: undefined }, before);
-    if (holder) record.sightings = taken.map((sighting) => ({ ...sighting, occurrence: undefined }));
+    if (holder)
+      record.sightings = before.data.recurrence
+        ? taken
+        : taken.map((sighting) => ({ ...sighting, occurrence: undefined }));
     propose(record, patchBetween(asRead(after), asRead(current)));
   });
 }
@@ -60,6 +63,9 @@ export function undo(db: Db, decisionId: string, { now, actor }: Moderator): Pro
     const ids = unique(rows.map((row) => row.record_id));
     await set.load(ids);
     const blocked = await decidedSince(set.db, rows, decisionId);
+    // An import may have absorbed it since.
+    for (const { record_id: id } of rows)
+      if (set.get(id)?.mergedInto && !rows.some((row) => row.action === "merge")) blocked.add(id);
     const refused = [...blocked].map((id): Refusal => {
       return {
         kind: "conflict",

@@ -48,9 +48,11 @@ export async function listRecords(
   db: Db,
   { limit = 50, offset = 0, ...filter }: RecordFilter & Today & { limit?: number; offset?: number },
 ): Promise<{ records: RecordView[]; total: number }> {
-  // Counting visits every match anyway, so the page is taken in the same pass, whatever the planner believes.
+  // An index gives the whole list and the queue in order. Other filters take one pass, for both the count and the page.
+  const { status, source, task, flag, search } = filter;
+  const passes = sql.raw(status || source || task || flag || search ? "materialized" : "not materialized");
   const { rows } = await sql<{ total: number; ids: string[] }>`
-    with found as materialized (${matching(db, filter).select(["id", "sort_key"])})
+    with found as ${passes} (${matching(db, filter).select(["id", "sort_key"])})
     select (select count(*)::int from found) as total,
       to_jsonb(array(select id from found order by sort_key, id limit ${limit} offset ${offset})) as ids`.execute(db);
   return { records: await getRecords(db, rows[0]?.ids ?? [], filter), total: rows[0]?.total ?? 0 };

@@ -20,7 +20,8 @@ interface Background {
 async function loadBackground(trx: Db, readings: Reading[]) {
   const pageIds = readings.map(({ page }) => page.id);
   const sourceKeys = unique(readings.map(({ source }) => source.key));
-  const { rows } = await sql<Background>`select
+  // Postgres overrates the lookups that follow, and would spend longer compiling them than running them.
+  const { rows } = await sql<Background>`select set_config('jit', 'off', true),
     to_jsonb(array(select (select to_jsonb(stored) from record_pages as stored where page_id = page.id)
       from jsonb_array_elements_text(${json(pageIds)}) as page(id))) as pages,
     to_jsonb(array(select jsonb_build_object('source', wanted.key,

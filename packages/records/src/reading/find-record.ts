@@ -22,7 +22,9 @@ function judgeSighting(entry: Entry, source: string, other: Sighting): Verdict {
     const verdict = judgePair(event, occurrence, close);
     const isExcepted = known.recurrence?.exceptions?.some((start) => occurrence.start.startsWith(start));
     if (isExcepted && !event.state) return "different";
-    return verdict === "same" ? "occurrence" : verdict;
+    if (verdict !== "same") return verdict;
+    // A series that has left its page no longer grows, so it cannot stand for a date that a page announces.
+    return other.goneOn ? "doubtful" : "occurrence";
   }
   // A series that covers a date with a record of its own: a moderator says which to keep.
   const covering = asOccurrence(event, known);

@@ -7,7 +7,7 @@ import { type EventFields, eventOf, type Sighting } from "../record.ts";
 import type { EventEntry } from "./entry.ts";
 import { MOST_RIVALS } from "./fold-entries.ts";
 
-const TITLE_POINTS = { same: 40, reworded: 25, related: 10, unrelated: 0, opposed: 0 };
+const TITLE_POINTS = { same: 40, reworded: 25, related: 10, distant: 5, unrelated: 0, opposed: 0 };
 const DAY_MINUTES = 1440;
 
 const dayKey = (event: EventFields) => (isSeries(event) ? "every" : dayPart(event.start));
@@ -25,7 +25,7 @@ function fit(entry: EventEntry, known: Sighting, isElsewhere: boolean): number |
   // What the page still prints in another place has not turned into this entry: the model merely left it out.
   if ((isElsewhere || known.occurrence) && !(titles === "same" && times !== "differ" && places !== "differ"))
     return undefined;
-  if (!isWording(titles) && !(sameSlot && (sameLines || titles === "related"))) return undefined;
+  if (!isWording(titles) && !(sameSlot && (sameLines || titles !== "unrelated"))) return undefined;
   const nearness = 1 - Math.abs(minutesOf(now) - minutesOf(before)) / DAY_MINUTES;
   const placePoints = { agree: 12, unknown: 6, differ: 0 }[places];
   return (

@@ -49,7 +49,8 @@ function customUid(record: RawRecord, { task, page }: Reading): string {
 function planCustom(reading: Reading, records: RawRecord[], known: Sighting[]): PagePlan {
   const byUid = new Map(known.map((sighting) => [sighting.uid, sighting]));
   const entries = new Map<string | undefined, Entry>();
-  const excerpt = reading.task.config.records === "one" ? reading.text.slice(0, CUSTOM_EXCERPT_LENGTH) : undefined;
+  const isOne = reading.task.config.records === "one";
+  const excerpt = isOne ? reading.text.slice(0, CUSTOM_EXCERPT_LENGTH) : undefined;
   for (const record of records) {
     const uid = customUid(record, reading);
     if (!entries.has(uid))
@@ -60,7 +61,12 @@ function planCustom(reading: Reading, records: RawRecord[], known: Sighting[]): 
     entries: [...entries.values()].map((entry) => ({ entry, known: byUid.get(entry.uid) })),
     gone: known.filter((sighting) => !sighting.goneOn && !entries.has(sighting.uid)),
     omitted: [],
-    notes: repeats > 0 ? [`${counted(repeats, "record")} with the identity of an earlier one, counted once`] : [],
+    notes: [
+      ...(repeats > 0 ? [`${counted(repeats, "record")} with the identity of an earlier one, counted once`] : []),
+      ...(isOne && records.length === 0 && !reading.source.gate
+        ? ["the model gave no record, though the task takes one"]
+        : []),
+    ],
   };
 }
 
@@ -97,8 +103,13 @@ export function planPage(reading: Reading, memory: PageMemory, now: Date): PageP
   const { matches, unmatched } = matchPage(entries, memory.known, linesOf);
 
   const missing = unmatched.filter((known) => !known.goneOn && !covered.has(known.id) && isCurrent(known));
-  const leftOut = missing.filter((known) => linesOf(known) !== undefined);
-  const unflagged = leftOut.filter((known) => !known.omitted);
+  // "Bal" is not still printed just because "Bal des enfants" is, on the same day.
+  const answered = new Set(all.map((entry) => entry.lines));
+  const isLeftOut = (known: Sighting) => {
+    const lines = linesOf(known);
+    return lines !== undefined && (lines === known.lines || !answered.has(lines));
+  };
+  const unflagged = missing.filter((known) => isLeftOut(known) && !known.omitted);
   const isBlind = unflagged.length > 1 && reading.sameInstructions && ![...matches.values()].some(linesOf);
   const titles = unflagged.slice(0, 3).map((known) => `"${eventOf(known).title}"`);
   const omission = `${counted(unflagged.length, "known upcoming event")} still in the text, such as ${titles.join(", ")}`;
@@ -115,7 +126,7 @@ export function planPage(reading: Reading, memory: PageMemory, now: Date): PageP
   const ended = all.length - current.length;
   return {
     entries: entries.map((entry) => ({ entry, known: matches.get(entry) })),
-    gone: missing.filter((known) => linesOf(known) === undefined && !isPastTheCap(known)),
+    gone: missing.filter((known) => !isLeftOut(known) && !isPastTheCap(known)),
     omitted: isBlind ? unflagged : [],
     notes: [
       ...(unflagged.length > 0 ? [`kept ${omission}, which the answer left out`] : []),

@@ -14,7 +14,9 @@ const SEARCHED_LENGTH = 400;
 
 function sortKey(record: RecordState): string {
   if (!isEvent(record)) return `~${record.createdAt}`;
-  const { start } = eventOf(record);
+  const { start: first, recurrence: { dates = [], overrides = [] } = {} } = eventOf(record);
+  // An occurrence may have been moved to before the first one.
+  const [start = first] = [first, ...dates, ...overrides.map((override) => override.start)].sort();
   return exists(start) ? instantOf(start, zoneOf(record)).toISOString() : start;
 }
 

@@ -2,8 +2,7 @@ import { randomBytes } from "node:crypto";
 import { anyOf, type Db, json, lockForTransaction, type Row } from "@vigie/store";
 import { sql } from "kysely";
 import { addTo, same, unique } from "../data.ts";
-import { keysOf, RECORDS_A_KEY } from "../identity/keys.ts";
-import { compareTitles, isAkin } from "../identity/titles.ts";
+import { isWorthLoading, keysOf, RECORDS_A_KEY } from "../identity/keys.ts";
 import type { RecordData, RecordState, Sighting, Status } from "../record.ts";
 import { flagsOf } from "../standing.ts";
 import { historyRow, type Step, standingOf } from "./history.ts";
@@ -86,10 +85,10 @@ export class WorkingSet {
   }
 
   #idsUnder({ keys, title }: Probe): string[] {
-    const found = keys.flatMap((key) => this.#byKey.get(key) ?? []);
-    return unique(
-      found.filter((other) => other.title === title || isAkin(compareTitles(title, other.title))).map(({ id }) => id),
+    const found = keys.flatMap(
+      (key) => this.#byKey.get(key)?.filter((other) => isWorthLoading(key, title, other.title)) ?? [],
     );
+    return unique(found.map(({ id }) => id));
   }
 
   /** The loaded records under a probe's keys, those made in this transaction included. */

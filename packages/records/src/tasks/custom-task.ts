@@ -4,7 +4,7 @@ import type { RawRecord, Task } from "../types.ts";
 import { validatorOf } from "./validator.ts";
 
 const HOW_MANY = {
-  one: "Give exactly one record for each document.",
+  one: "Give exactly one record for each document, unless a stated condition rules the document out.",
   many: "Give one record for each item in a document, and an empty list when it has none.",
 };
 

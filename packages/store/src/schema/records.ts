@@ -49,6 +49,7 @@ export const recordsSchema = [
     flags text not null, search text not null, sort_key text collate "C" not null, last_day text collate "C" not null,
     created_day text collate "C" not null)`,
   "create index records_in_order on records (sort_key, id)",
+  "create index records_to_review on records (sort_key, id) include (last_day, status) where needs_review",
   "create index records_current on records (status, last_day)",
   `create table record_states (id text collate "C" primary key, state jsonb not null)`,
   `create table record_links (
