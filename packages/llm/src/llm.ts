@@ -15,7 +15,7 @@ import { recordCalls } from "./spend/ledger.ts";
 import type { Llm, LlmDeps, Timings } from "./types.ts";
 
 const TIMINGS: Timings = { backoffMs: 500, trialAfterMs: 30_000, giveUpAfterMs: 120_000, noticeAfterMs: 3000 };
-const MAX_MESSAGE_LENGTH = 400;
+export const MAX_MESSAGE_LENGTH = 400;
 
 /** One for each replica. Breakers and slots are its own; stops, the rate and the budget are shared through the store. */
 export function createLlm(deps: LlmDeps, timings: Partial<Timings> = {}): Llm {

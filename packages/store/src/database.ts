@@ -1,4 +1,5 @@
 import type { Kysely } from "kysely";
+import type { BatchTables } from "./schema/batches.ts";
 import type { CoreTables } from "./schema/core.ts";
 import type { ExtractorTables } from "./schema/extractor.ts";
 import type { FetcherTables } from "./schema/fetcher.ts";
@@ -15,6 +16,7 @@ export type Tables = CoreTables &
   FetcherTables &
   ExtractorTables &
   LlmTables &
+  BatchTables &
   RecordsTables &
   MonitorTables &
   WebTables;

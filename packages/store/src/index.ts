@@ -7,6 +7,7 @@ export * from "./outage.ts";
 export * from "./pinned-config.ts";
 export * from "./rows.ts";
 export * from "./run-queries.ts";
+export * from "./schema/batches.ts";
 export * from "./schema/extractor.ts";
 export * from "./schema/fetcher.ts";
 export * from "./schema/llm.ts";

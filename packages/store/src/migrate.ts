@@ -2,6 +2,7 @@ import { UsageError } from "@vigie/contracts";
 import { sql } from "kysely";
 import type { Db } from "./database.ts";
 import { lockForTransaction } from "./rows.ts";
+import { batchesSchema } from "./schema/batches.ts";
 import { coreSchema } from "./schema/core.ts";
 import { extractorSchema } from "./schema/extractor.ts";
 import { fetcherSchema } from "./schema/fetcher.ts";
@@ -12,7 +13,16 @@ import { webSchema } from "./schema/web.ts";
 
 /** The statements that lead to each format version, from 1. A released step never changes: add another. */
 export const migrations: readonly (readonly string[])[] = [
-  [...coreSchema, ...fetcherSchema, ...extractorSchema, ...llmSchema, ...recordsSchema, ...monitorSchema, ...webSchema],
+  [
+    ...coreSchema,
+    ...fetcherSchema,
+    ...extractorSchema,
+    ...llmSchema,
+    ...batchesSchema,
+    ...recordsSchema,
+    ...monitorSchema,
+    ...webSchema,
+  ],
 ];
 
 /** 0 for an empty database. */

@@ -6,7 +6,7 @@ import { anthropicBody, anthropicReply } from "./anthropic.ts";
 import { classify } from "./classify.ts";
 import { anthropicClient, connectionPool, openaiClient, type StatusError } from "./clients.ts";
 import { openaiBody, openaiReply } from "./openai.ts";
-import type { Reply } from "./reply.ts";
+import type { Failure, Reply } from "./reply.ts";
 import type { ModelCall } from "./request.ts";
 
 /** Makes one HTTP request. Whatever the provider does, the result is a reply. */
@@ -29,7 +29,11 @@ async function requester(provider: Provider, key: string | undefined, pool: Disp
   return async (call, signal) => openaiReply(await client.chat.completions.create(openaiBody(call), { signal }), call);
 }
 
-function replyOfError(error: unknown, { provider, outputCap }: ModelCall, callMs: number): Reply {
+export function replyOfError(
+  error: unknown,
+  { provider, outputCap }: Omit<ModelCall, "prompt">,
+  callMs: number,
+): Reply & { failure: Failure } {
   if (error instanceof Error && "reply" in error) {
     const failure = classify((error as StatusError).reply, outputCap);
     const keyless = failure.class === "auth" && !provider.apiKeyEnv;

@@ -1,8 +1,10 @@
+import { DAY_MS } from "@vigie/runtime";
 import { throughOutage } from "@vigie/store";
 import { mostInputTokens, outputCapFor } from "../providers/fit.ts";
 import { timeoutsOf } from "../providers/provider.ts";
 import { type CallFacts, ledgerEntry } from "../spend/ledger.ts";
-import { costOf, UNKNOWN_PRICE } from "../spend/prices.ts";
+import { BATCH_RATE, costOf, UNKNOWN_PRICE } from "../spend/prices.ts";
+import type { LlmSettings } from "../types.ts";
 import type { Obstacle } from "./lane.ts";
 import type { Errand, Setback, Visit } from "./visit.ts";
 
@@ -17,12 +19,22 @@ export interface Allowance {
 /** Covers the wait for a turn, and the writing of the ledger. */
 const GRACE_MS = 60_000;
 const RECHECK_MS = 100;
+/** A Batch API keeps its results for a month, and they may be collected that late. */
+const BATCH_LIFE_MS = 30 * DAY_MS;
+/** Jobs hold their reservations for hours, which must leave room for direct calls. */
+const BATCH_PART = 0.5;
+
+interface Spender extends Pick<Errand, "size"> {
+  chain: Pick<Errand["chain"], "budget" | "clock" | "log">;
+  question: CallFacts["question"] & Pick<Errand["question"], "signal"> & { settings: Omit<LlmSettings, "providers"> };
+}
 
 /** Sets aside the most that a call can cost. With no budget, or a free provider, it asks nothing of the store. */
 export async function reserveFor(
-  errand: Errand,
-  visit: Visit,
+  errand: Spender,
+  visit: Pick<Visit, "provider" | "calls">,
   callId: string,
+  discounted = false,
 ): Promise<Allowance | Obstacle | Setback> {
   const { chain, question, size } = errand;
   const { provider } = visit;
@@ -31,7 +43,8 @@ export async function reserveFor(
   const fullCap = outputCapFor(provider, size);
   const inputTokens = mostInputTokens(size);
   const usageAt = (outputTokens: number) => ({ inputTokens, cacheWriteTokens: inputTokens, outputTokens });
-  const costAt = (outputTokens: number) => costOf(usageAt(outputTokens), provider.price);
+  const costAt = (outputTokens: number) =>
+    costOf(usageAt(outputTokens), provider.price) * (discounted ? BATCH_RATE : 1);
   const mostUsd = costAt(fullCap);
   if (monthlyUsd === undefined || mostUsd === 0) return { outputCap: fullCap };
 
@@ -44,13 +57,17 @@ export async function reserveFor(
     result: "abandoned",
     retries: visit.calls,
     latencyMs: 0,
+    discounted,
   };
   const wish = {
     monthlyUsd,
     timezone,
     mostUsd,
     leastUsd: costAt(Math.min(fullCap, size.expectedOutputTokens + 500)),
-    expiresAt: new Date(time.getTime() + timeoutsOf(provider, question.work).callMs + GRACE_MS),
+    part: discounted ? BATCH_PART : 1,
+    expiresAt: new Date(
+      time.getTime() + (discounted ? BATCH_LIFE_MS : timeoutsOf(provider, question.work).callMs + GRACE_MS),
+    ),
     abandoned: ledgerEntry({ ...facts, usage: usageAt(fullCap), estimated: true }),
   };
   const grant = await throughOutage(() => chain.budget.reserve(wish), chain.log, question.signal);

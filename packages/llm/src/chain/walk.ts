@@ -7,7 +7,10 @@ import type { Errand, Visit } from "./visit.ts";
 /** Waiting requests look again this often. Looking asks nothing of the store. */
 const [SOONEST_LOOK_MS, LATEST_LOOK_MS] = [25, 250];
 
-function accounts(visits: readonly Visit[]) {
+/** What a report needs of a visit. */
+export type Visited = Pick<Visit, "provider" | "setback" | "calls" | "latencyMs" | "costUsd">;
+
+export function accounts(visits: readonly Visited[]) {
   const attempts = visits.map(({ provider, setback, calls, latencyMs }): Attempt => {
     const outcome = setback ? { result: setback.class, message: setback.message } : { result: "answered" as const };
     return { provider: provider.name, model: provider.model, ...outcome, calls, latencyMs: Math.round(latencyMs) };
@@ -15,7 +18,7 @@ function accounts(visits: readonly Visit[]) {
   return { attempts, costUsd: visits.reduce((sum, visit) => sum + visit.costUsd, 0) };
 }
 
-function unread(visits: readonly Visit[]): Answer<never> {
+export function unread(visits: readonly Visited[]): Answer<never> {
   const tried = visits.filter((visit) => visit.setback);
   const reason = tried
     .map(({ provider, setback }) => `${provider.name} (${setback?.class.replace("_", " ")}): ${setback?.message}`)

@@ -11,6 +11,8 @@ export interface Wish {
   /** With the whole output cap, and with the least cap that is worth a call. */
   mostUsd: number;
   leastUsd: number;
+  /** The part of what is left of the budget that reservations may take, this one included. Default: all. */
+  part?: number;
   expiresAt: Date;
   /** Enters the ledger, at the sum reserved, if the reservation expires. */
   abandoned: LlmCall;
@@ -19,15 +21,15 @@ export interface Wish {
 export type Grant = { kind: "reserved"; usd: number } | { kind: "wait" } | { kind: "refused"; spentUsd: number };
 
 export function decideGrant(
-  { monthlyUsd, mostUsd, leastUsd }: Pick<Wish, "monthlyUsd" | "mostUsd" | "leastUsd">,
+  { monthlyUsd, mostUsd, leastUsd, part = 1 }: Pick<Wish, "monthlyUsd" | "mostUsd" | "leastUsd" | "part">,
   spentUsd: number,
   reservedUsd: number,
 ): Grant {
   const leftUsd = monthlyUsd - spentUsd;
   if (leftUsd < leastUsd) return { kind: "refused", spentUsd };
-  if (leftUsd - reservedUsd >= mostUsd) return { kind: "reserved", usd: mostUsd };
+  if (leftUsd * part - reservedUsd >= mostUsd) return { kind: "reserved", usd: mostUsd };
   // Calls in flight will cost far less than they reserved. The last money goes to one call at a time.
-  return reservedUsd > 0 ? { kind: "wait" } : { kind: "reserved", usd: leftUsd };
+  return reservedUsd > 0 ? { kind: "wait" } : { kind: "reserved", usd: Math.min(leftUsd, mostUsd) };
 }
 
 export interface Budget {

@@ -4,7 +4,7 @@ import { sql } from "kysely";
 import type { Provider } from "../providers/provider.ts";
 import type { Question, Share } from "../types.ts";
 import { SLOT_MS } from "./calendar.ts";
-import { costOf, type Usage } from "./prices.ts";
+import { BATCH_RATE, costOf, type Usage } from "./prices.ts";
 
 export interface CallFacts {
   id: string;
@@ -55,7 +55,7 @@ export function ledgerEntry(facts: CallFacts): LlmCall {
     cache_read_tokens: usage?.cacheReadTokens ?? 0,
     cache_write_tokens: usage?.cacheWriteTokens ?? 0,
     output_tokens: usage?.outputTokens ?? 0,
-    cost_usd: usage ? costOf(usage, provider.price) * (discounted ? 0.5 : 1) : 0,
+    cost_usd: usage ? costOf(usage, provider.price) * (discounted ? BATCH_RATE : 1) : 0,
     cost_basis: usage && !provider.price ? "unpriced" : facts.estimated ? "estimated" : "reported",
     discounted,
     shares: partsBySource(question.shares),

@@ -14,6 +14,9 @@ export interface Usage {
 /** Stands in for an unknown price. It is five times the dearest in the table, so that a budget errs on the safe side. */
 export const UNKNOWN_PRICE: ModelPrice = { input: 10, output: 50 };
 
+/** What a Batch API charges, as a part of the usual price. */
+export const BATCH_RATE = 0.5;
+
 export function costOf(usage: Usage, price = UNKNOWN_PRICE): number {
   const { inputTokens, outputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 } = usage;
   const perMillion =
