@@ -39,7 +39,7 @@ export function furnitureKind(
   if (isLinkList && (name === "nav" || attribs.role === "navigation" || MENU_NAME.test(names))) return "other";
   if (inMargin && group.lineCount > 2 && group.linkedSize > 0.9 * group.size) return "other";
   if (TRAP_NAME.test(names) && group.size < 200) return "other";
-  if (group.lineCount > MAX_NOTICE_LINES) return undefined;
+  if (group.size === 0 || group.lineCount > MAX_NOTICE_LINES) return undefined;
   if (!CONSENT_NAME.test(names) && !attribs.role?.endsWith("dialog")) return undefined;
   const lines = linesOf(group);
   const text = lines.map((line) => line.text).join(" ");

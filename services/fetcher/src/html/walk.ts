@@ -150,7 +150,7 @@ class Walk {
     const level = headingLevel(element);
     if (level > 0) children = asHeading(children, level);
     const group = groupOf(name, signatureOf(element), children);
-    if (name === "a" && element.attribs.href) linkWhole(group, element.attribs.href, label);
+    if (name === "a" && element.attribs.href && !this.anchor) linkWhole(group, element.attribs.href, label);
     const { form, header, footer, content } = this.inside;
     const furniture = furnitureKind(element, group, {
       inForm: form > 0,
@@ -164,10 +164,10 @@ class Walk {
 
 /** A heading that was never closed holds much more than its title. */
 function asHeading(children: Part[], level: number): Part[] {
-  if (children.reduce((sum, { size }) => sum + size, 0) > MAX_HEADING_LENGTH) return children;
+  const size = children.reduce((sum, child) => sum + child.size, 0);
+  if (size === 0 || size > MAX_HEADING_LENGTH || children.some(({ headed }) => headed)) return children;
   const lines = children.flatMap((child) => linesOf(child));
-  const title = joinLines(lines, " ", level);
-  return title.size > 0 ? [title] : children;
+  return [joinLines(lines, " ", level)];
 }
 
 /** A link around a whole card goes on the card's title. */

@@ -2,6 +2,7 @@
 // called "Access Denied": each rule also asks that the page hold little else.
 import type { Block } from "../html/blocks.ts";
 import { hasTime } from "../html/date-signs.ts";
+import type { Line } from "../html/parts.ts";
 import type { Survey } from "../html/survey.ts";
 import { BOT_WALL, CHALLENGE_CODE } from "./challenge.ts";
 import * as says from "./phrases.ts";
@@ -36,9 +37,14 @@ const MAX_LINES = 200;
 
 function measure(seen: Seen) {
   const straight = (text: string) => text.slice(0, TINY_PAGE).replaceAll("’", "'");
-  const all = seen.blocks.flatMap(({ lines }) => lines);
-  const main = seen.blocks.flatMap(({ lines, marginal }) => (marginal ? [] : lines)).filter(({ size }) => size > 0);
-  const sizeOf = (lines: typeof all) => lines.reduce((sum, { size }) => sum + size, 0);
+  const [all, main]: [Line[], Line[]] = [[], []];
+  for (const { lines, marginal } of seen.blocks) {
+    for (const line of lines) {
+      all.push(line);
+      if (!marginal && line.size > 0) main.push(line);
+    }
+  }
+  const sizeOf = (lines: Line[]) => lines.reduce((sum, { size }) => sum + size, 0);
   const lines = main.slice(0, MAX_LINES).map(({ text, level }) => ({ text: straight(text), level }));
   const text = lines.map((line) => line.text).join("\n");
   const titles = straight(seen.survey.title)
