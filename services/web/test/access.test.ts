@@ -5,7 +5,8 @@ import { localPath } from "../src/access/guard.ts";
 import { createApp } from "../src/app.ts";
 import { startWeb } from "../src/index.ts";
 import { routePath } from "../src/sub-path.ts";
-import { TOKEN, testWeb } from "./support.ts";
+import { TOKEN } from "./samples.ts";
+import { testWeb } from "./support.ts";
 
 const login = (site, token, { path = "/login", headers, peer, next = "/" } = {}) =>
   site.visit(path, {

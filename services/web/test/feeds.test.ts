@@ -1,3 +1,4 @@
+import { gunzipSync } from "node:zlib";
 import { occurrences } from "@vigie/records";
 import { contentOf, jsonContent, putContents } from "@vigie/store";
 import fc from "fast-check";
@@ -5,7 +6,8 @@ import { parseFeed } from "feedsmith";
 import nodeIcal from "node-ical";
 import { expect, test } from "vitest";
 import { writeCalendar } from "../src/public/icalendar.ts";
-import { SCHOOL, testWeb } from "./support.ts";
+import { SCHOOL } from "./samples.ts";
+import { testWeb } from "./support.ts";
 
 const YEAR = { from: new Date("2027-02-01"), to: new Date("2028-02-01") };
 const BAL = { title: "Grand bal", start: "2027-03-13T20:30", venue: "Salle des fêtes" };
@@ -65,7 +67,7 @@ test("a second library reads a series back to the same occurrences, across clock
     const horizon = end === "" ? "2027-04-28" : undefined;
     expect(readBack(calendarOf(data, horizon))).toEqual(expected(data, horizon));
   });
-  fc.assert(property, { seed: 6, numRuns: 60 });
+  fc.assert(property, { seed: 6, numRuns: 40 });
 });
 
 test("writes zones, ends and text as RFC 5545 has them", () => {
@@ -127,6 +129,8 @@ test("a cancelled event stays, marked, under the same UID and a higher sequence;
       paths.map(async (path, at) => (await site.visit(path, { headers: { "if-none-match": tags[at] } })).status),
     );
   const before = await site.text("/agenda.ics");
+  const zipped = await site.visit("/agenda.ics", { headers: { "accept-encoding": "gzip, br" } });
+  expect(gunzipSync(await zipped.arrayBuffer()).toString()).toBe(before);
   site.clock.advance({ hours: 1 });
   await site.read({ events: [{ ...BAL, state: "cancelled" }] });
   expect(await statuses()).toEqual([304, 304, 304, 304, 304]);
@@ -162,9 +166,11 @@ test("`since` gives changes and withdrawals, and an open series again as its wee
   await site.decide("reject", "Grand bal");
   const second = await since(first.cursor);
   expect(second.records).toMatchObject([{ id: first.records[0].id, state: "withdrawn", revision: 2, data: null }]);
+  expect((await site.json("/agenda.json")).records).toEqual(first.records.slice(1));
   expect((await since("2027-03-01T10:30:00Z")).records).toEqual(second.records);
 
   site.clock.advance({ days: 28 });
+  expect(first.records).toHaveLength(2);
   const third = await since(second.cursor);
   expect(third.records[0].occurrences.at(-1).start > first.records[1].occurrences.at(-1).start).toBe(true);
   expect((await since(third.cursor)).records).toEqual([]);

@@ -1,7 +1,8 @@
 import { addDays } from "@vigie/runtime";
 import { json } from "@vigie/store";
 import { expect, test } from "vitest";
-import { runRow, testWeb } from "./support.ts";
+import { runRow } from "./samples.ts";
+import { testWeb } from "./support.ts";
 
 const DAILY = { schedule: "0 11 * * *" };
 const GOOD = { read: 3, skipped: 39, created: 2 };

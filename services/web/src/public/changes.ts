@@ -2,8 +2,8 @@ import { changesSince, type PublicChange } from "@vigie/records";
 import { addDays, DAY_MS, dayOf } from "@vigie/runtime";
 import type { Db } from "@vigie/store";
 import { z } from "zod";
+import { eventsLastingUntil } from "./edition.ts";
 import { type Audience, type Item, itemOf, itemSchema, SERIES_DAYS } from "./item.ts";
-import { eventsLastingUntil } from "./published.ts";
 
 export const feedSchema = z.object({
   cursor: z.string().describe("Give it back as `since` to get what changes next."),
@@ -57,9 +57,9 @@ export async function changesFeed(db: Db, since: string, limit: number, audience
   const last = changes.at(-1)?.cursor ?? sequence;
   if (found.length > limit) return { cursor: `${last}-${week}`, more: true, records: [...items.values()] };
   if (week < weekOf(now)) {
-    // Those that reached beyond what the reader was last told.
-    const toldUntil = addDays(dayOf(new Date(week * 7 * DAY_MS), timezone), SERIES_DAYS - 1);
-    for (const record of await eventsLastingUntil(db, toldUntil, now)) {
+    // A series that ends within half a year was already whole in any answer of the last half year.
+    const farOff = addDays(dayOf(now, timezone), SERIES_DAYS / 2);
+    for (const record of await eventsLastingUntil(db, farOff, now)) {
       if (record.data.recurrence) items.set(record.id, itemOf(record, audience));
     }
   }

@@ -3,6 +3,7 @@ import { addDays } from "@vigie/runtime";
 import ICAL from "ical.js";
 import { tzlib_get_ical_block, tzlib_get_timezones } from "timezones-ical-library";
 import { dateFormat } from "../ui/format.ts";
+import { perRecord } from "./edition.ts";
 import { linkOf, listedOccurrences, placeOf, posterPath } from "./item.ts";
 import { seriesOf } from "./series.ts";
 import { feedText, type Locale, WORDS } from "./words.ts";
@@ -23,6 +24,8 @@ export interface CalendarSettings {
   window: Window;
 }
 
+const END = "END:VCALENDAR\r\n";
+const textsOf = perRecord<string[]>();
 const KNOWN_ZONES = new Set(tzlib_get_timezones());
 
 /** The zone's definition and its name there. Times in a zone that has none are written in UTC. */
@@ -98,8 +101,10 @@ export function writeCalendar(records: RecordView[], settings: CalendarSettings)
     ["x-wr-calname", {}, "unknown", ICAL.design.icalendar.value.text.toICAL(feedText(settings.title))],
     ["refresh-interval", {}, "duration", "PT6H"],
   ];
-  const events = records.flatMap((record) =>
-    eventsOf(record, zoneOf(record), zones.get(zoneOf(record))?.tzid, settings),
-  );
-  return ICAL.stringify(["vcalendar", properties, [...definitions.values(), ...events]]);
+  const write = (record: RecordView) =>
+    eventsOf(record, zoneOf(record), zones.get(zoneOf(record))?.tzid, settings).map((event) => ICAL.stringify(event));
+  const variant = JSON.stringify(settings);
+  const events = records.flatMap((record) => textsOf(record, variant, () => write(record)));
+  const frame = ICAL.stringify(["vcalendar", properties, [...definitions.values()]]);
+  return frame.slice(0, -END.length) + events.join("") + END;
 }
