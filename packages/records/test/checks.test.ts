@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { highlight } from "../src/index.ts";
 import { planPage } from "../src/reading/plan-page.ts";
+import { highlight } from "../src/text/fold.ts";
 import { codes, readingOf } from "./support.ts";
 
 /** One page, read again and again with no store. */

@@ -18,8 +18,10 @@ export const taskSchema = z.strictObject({
     .default(false)
     .describe("Whether today's date can change the answer, so that unchanged pages are read again on schedule."),
   limits: providerLimitsSchema.prefault({}),
-  /** Sends the task's requests through the providers' Batch APIs: half the price, within 24 hours. */
-  batchApi: z.boolean().default(false),
+  batchApi: z
+    .boolean()
+    .default(false)
+    .describe("Whether to use the providers' Batch APIs: half the price, within 24 hours."),
 });
 export type TaskConfig = z.infer<typeof taskSchema>;
 

@@ -78,9 +78,10 @@ export function matchPage(entries: EventEntry[], known: Sighting[], linesOf: (kn
   pairBy((item) => (uses.get(item.uid) === 1 ? item.uid : undefined));
 
   const byTitle = grouped((item) => `${dayKey(eventOf(item))}|${readTitle(eventOf(item).title).key}`);
+  const byVenue = grouped((item) => `${dayKey(eventOf(item))}|${eventOf(item).venue}`);
   const byDay = grouped((item) => dayKey(eventOf(item)));
   const scored = open().flatMap((entry) =>
-    [...new Set([...byTitle(entry).slice(0, MOST_RIVALS), ...byDay(entry).slice(0, MOST_RIVALS)])].flatMap(
+    [...new Set([byVenue, byTitle, byDay].flatMap((rivals) => rivals(entry).slice(0, MOST_RIVALS)))].flatMap(
       (sighting) => {
         const lines = linesOf(sighting);
         const score = fit(entry, sighting, lines !== undefined && lines !== entry.lines);
