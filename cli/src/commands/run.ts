@@ -1,4 +1,5 @@
 import { outcomeSchema, previewSchema, type RunRequest, runRequested, UsageError } from "@vigie/contracts";
+import { hasUnpricedCalls } from "@vigie/llm";
 import { type Db, getJsonContent, getRun, runPages, runReport } from "@vigie/store";
 import type { Action } from "../program/action.ts";
 import { alertsOfOneRun } from "../setup/check-alerts.ts";
@@ -46,7 +47,13 @@ export async function performRun(
   const report = await runReport(db, runId);
   const previews = dryRun ? await previewsOf(db, runId) : undefined;
   if (json) printJson({ ...report, previews });
-  else print([...describePreviews(previews ?? []), ...describeReport(report, { dryRun })].join("\n"));
+  else
+    print(
+      [
+        ...describePreviews(previews ?? []),
+        ...describeReport(report, { dryRun, unpriced: await hasUnpricedCalls(db, runId) }),
+      ].join("\n"),
+    );
   for (const error of undelivered)
     printError(`vigie: an alert could not be delivered, and will be tried again: ${plain(error)}`);
   if (!dryRun) await pushPublishedChanges(setup, db);

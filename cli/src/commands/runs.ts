@@ -1,4 +1,5 @@
 import { UsageError } from "@vigie/contracts";
+import { hasUnpricedCalls } from "@vigie/llm";
 import { type Db, getRun, listRuns, type Run, runReport } from "@vigie/store";
 import type { Action } from "../program/action.ts";
 import { loadSetup } from "../setup/setup.ts";
@@ -56,11 +57,12 @@ async function showRun(db: Db, runId: string, timeZone: string, json?: boolean):
   const run = await getRun(db, runId);
   if (!run) throw new UsageError(`There is no run ${runId}; \`vigie runs\` lists them.`);
   const report = run.summary && (await runReport(db, runId));
+  const unpriced = await hasUnpricedCalls(db, runId);
   if (json) printJson({ ...summaryOf(run), ...report });
   else
     print(
       report
-        ? describeReport(report, { dryRun: run.dryRun, everyPage: true }).join("\n")
+        ? describeReport(report, { dryRun: run.dryRun, everyPage: true, unpriced }).join("\n")
         : describeRuns([run], timeZone),
     );
 }

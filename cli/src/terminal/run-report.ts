@@ -28,7 +28,10 @@ function notReadLines(results: PageResult[], most: number): string[] {
 const section = (title: string, lines: string[]) => (lines.length > 0 ? ["", styled("bold", title), ...lines] : []);
 
 /** Keeps "nothing found", which a model or parser established, apart from "not read", which nobody did. */
-export function describeReport(report: RunReport, { dryRun = false, everyPage = false } = {}): string[] {
+export function describeReport(
+  report: RunReport,
+  { dryRun = false, everyPage = false, unpriced = false } = {},
+): string[] {
   const { runId, verdict, pages, records, results, alerts } = report;
   const most = everyPage ? Infinity : SHOWN;
   const empty = results.filter(({ outcome, found }) => outcome === "read" && found === 0).length;
@@ -42,7 +45,8 @@ export function describeReport(report: RunReport, { dryRun = false, everyPage = 
   );
   const looked = results.filter(({ outcome }) => everyPage && (outcome === "read" || outcome === "skipped"));
   const notes = results.flatMap(({ url, notes = [] }) => notes.map((note) => `  ${plain(url)}: ${plain(note)}`));
-  const cost = report.costUsd > 0 ? `, for ${dollars(report.costUsd)}` : "";
+  const cost =
+    report.costUsd > 0 ? `, for ${dollars(report.costUsd)}${unpriced ? " (a stand-in: a price is unknown)" : ""}` : "";
   return [
     `${dryRun ? "Dry run" : "Run"} ${runId}: ${styled(VERDICT_STYLES[verdict], verdict)}, ${counted(pages.total, "page")}`,
     row(pages.read - empty, "read, with records"),

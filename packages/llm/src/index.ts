@@ -1,3 +1,4 @@
+export * from "./batch/batches.ts";
 export * from "./llm.ts";
 export { NO_PROVIDER, providersOf } from "./providers/provider.ts";
 export * from "./providers/schema-problems.ts";
@@ -5,5 +6,5 @@ export * from "./providers/states.ts";
 export { monthAround, startOfDay } from "./spend/calendar.ts";
 export { settleAbandoned } from "./spend/ledger.ts";
 export { type CostEstimate, estimateCost, estimateImageTokens, UNKNOWN_PRICE } from "./spend/prices.ts";
-export { monthSpend, type Spend, spendBy } from "./spend/reports.ts";
+export { hasUnpricedCalls, monthSpend, type Spend, spendBy } from "./spend/reports.ts";
 export type * from "./types.ts";

@@ -67,13 +67,16 @@ function usageOf({ usage }: z.infer<typeof completionSchema>): Reply["usage"] {
 
 /**
  * Ollama cuts a prompt that is over its context to about half of that, and answers as if it had read it all. Only
- * its count of tokens tells. It may sit behind any address, so from any server a count that is short and just at
- * such a size is taken as a cut.
+ * its count of tokens tells. It may sit behind any address that is no vendor's, so from there a count that is short
+ * and just at such a size is taken as a cut.
  */
 function silentCut(call: ModelCall, counted: number): Failure | undefined {
+  const { preset } = call.provider;
+  // A vendor's honest count falls just at such a size one time in fifty.
+  if (preset && preset !== "ollama") return undefined;
   const sent = Math.round(Buffer.byteLength(instructionsOf(call) + call.prompt.text) / 4);
-  const atContextSize = (counted + 4) % 1024 <= 20 && counted < sent * 0.9;
-  const farShort = call.provider.preset === "ollama" && counted < sent * 0.6;
+  const atContextSize = (counted + 4) % 1024 <= 20 && counted < sent * (preset ? 0.9 : 0.75);
+  const farShort = preset === "ollama" && counted < sent * 0.6;
   if (counted < 1000 || !(atContextSize || farShort)) return undefined;
   const fix = "raise its context (OLLAMA_CONTEXT_LENGTH), and give that as contextTokens";
   return {

@@ -75,3 +75,13 @@ export async function spendBy(db: Db, { by, from, to, timezone }: SpendQuery): P
   }
   return [...days.values()];
 }
+
+/** Whether part of a run's cost is counted at the stand-in for an unknown price. */
+export async function hasUnpricedCalls(db: Db, runId: string): Promise<boolean> {
+  const calls = db
+    .selectFrom("llm_calls")
+    .select("id")
+    .where("run_id", "=", runId)
+    .where("cost_basis", "=", sql.lit("unpriced"));
+  return (await calls.limit(1).executeTakeFirst()) !== undefined;
+}

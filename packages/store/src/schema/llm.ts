@@ -78,6 +78,7 @@ export const llmSchema = [
     cost_usd double precision not null, cost_basis text not null, discounted boolean not null, shares jsonb not null)`,
   "create index llm_calls_answered on llm_calls (provider, time, id) where result = 'answered'",
   "create index llm_calls_failed on llm_calls (provider, time, id) where result not in ('answered', 'abandoned')",
+  "create index llm_calls_unpriced on llm_calls (run_id) where cost_basis = 'unpriced'",
   `create table llm_spend (
     slot timestamptz not null, provider text not null, model text not null, ${sums},
     primary key (slot, provider, model))`,
