@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { addEvalCommand } from "./program/eval.ts";
 import { addImportCommand } from "./program/import.ts";
 import { addMaintenanceCommands } from "./program/maintenance.ts";
 import { addProviderCommands } from "./program/providers.ts";
@@ -24,6 +25,7 @@ addRecordCommands(program);
 addImportCommand(program);
 addSourceCommands(program);
 addProviderCommands(program);
+addEvalCommand(program);
 addMaintenanceCommands(program);
 addRebuildCommand(program);
 

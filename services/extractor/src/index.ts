@@ -1,4 +1,10 @@
+export { deferredContents, dropFinished, forgetClosedRuns } from "./deferred/tables.ts";
 export { startExtractor } from "./extractor.ts";
+export { jobOf } from "./job.ts";
+export { all, askDocuments } from "./model/ask-documents.ts";
+export { partsOf } from "./model/parts.ts";
 export { answerSchema, buildPrompt } from "./model/prompt.ts";
+export { combine } from "./model/result.ts";
+export { readingOf } from "./settle.ts";
 export { clearLeases } from "./state/leases.ts";
 export { forgetSource, pruneReadings, readSnapshots } from "./state/pages.ts";

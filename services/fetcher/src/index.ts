@@ -6,3 +6,7 @@ export { startFetcher } from "./service/fetcher.ts";
 export { planRun } from "./service/plan-run.ts";
 /** A function, so that a run does not load the parsers of `vigie import`. */
 export const loadEventFileReader = () => import("./files/import/read-event-file.ts");
+export { createHttpCache } from "./http-cache.ts";
+export type { JobWeb } from "./net/web.ts";
+export { pageReader } from "./read-page.ts";
+export { createRenderer } from "./render/renderer.ts";
