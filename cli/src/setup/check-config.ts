@@ -27,6 +27,15 @@ async function checkTaskSchemas(config: Config): Promise<ConfigMistake[]> {
   });
 }
 
+async function checkBatchApi({ tasks, providers }: Config): Promise<ConfigMistake[]> {
+  const names = Object.keys(tasks).filter((name) => tasks[name]?.batchApi);
+  // Both providers that the environment may supply have one.
+  if (names.length === 0 || providers.length === 0) return [];
+  if (providers.some((await import("@vigie/llm")).hasBatchApi)) return [];
+  const message = "none of the providers has a Batch API; add anthropic or openai to providers, or remove this key";
+  return names.map((name) => ({ path: ["tasks", name, "batchApi"], message }));
+}
+
 async function checkSelectors(config: Config): Promise<ConfigMistake[]> {
   if (!config.sources.some(({ select, ignore }) => select || ignore)) return [];
   return (await import("@vigie/fetcher")).checkSources(config);
@@ -34,5 +43,10 @@ async function checkSelectors(config: Config): Promise<ConfigMistake[]> {
 
 /** The mistakes that take more than the schema to see. A checker is loaded only when it has something to check. */
 export async function checkConfig(config: Config): Promise<ConfigMistake[]> {
-  return [...checkSchedule(config), ...(await checkTaskSchemas(config)), ...(await checkSelectors(config))];
+  return [
+    ...checkSchedule(config),
+    ...(await checkTaskSchemas(config)),
+    ...(await checkBatchApi(config)),
+    ...(await checkSelectors(config)),
+  ];
 }

@@ -29,7 +29,12 @@ async function tidyUp({ setup, store, bus }: Wiring): Promise<void> {
   await monitor.pruneRuns(db, ago(Math.max(outcomeDays, days)));
   await fetcher.pruneHttpCache(db, before);
   await extractor.pruneReadings(db, now, Math.max(config.reread.afterDays, config.reread.settledDays) + 1);
-  await dropContents(db, before, [extractor.readSnapshots(db), records.recordContentHashes(db)]);
+  await extractor.dropFinished(db, now);
+  await dropContents(db, before, [
+    extractor.readSnapshots(db),
+    extractor.deferredContents(),
+    records.recordContentHashes(db),
+  ]);
   // PGlite has no background process to do this.
   if (store.role === "holder")
     await sql`vacuum (analyze) ${sql.join(tablesOf(migrations).map((table) => sql.id(table)))}`.execute(db);

@@ -36,8 +36,10 @@ export async function startPipeline(wiring: Wiring): Promise<Running> {
     setup.deployment.kind === "services"
       ? undefined
       : await announcePresence(store, async () => {
-          await (await import("@vigie/extractor")).clearLeases(store.db);
+          const { clearLeases, forgetClosedRuns } = await import("@vigie/extractor");
+          await clearLeases(store.db);
           await monitor.closeAbandonedRuns();
+          if (!wiring.resident) await forgetClosedRuns(store.db);
         });
   const extractor = await startWorker("extractor", wiring);
   const running = together(await startWorker("fetcher", wiring), extractor, keepHouse(wiring), monitor);

@@ -1,8 +1,10 @@
-import type { Delivery } from "@vigie/bus";
+import type { Abandoned } from "@vigie/bus";
 import { createEvent, type VigieEvent } from "@vigie/contracts";
 import { createLlm } from "@vigie/llm";
 import { pause, type Running, redactor, together } from "@vigie/runtime";
 import { pinnedConfigs, storeOnce } from "@vigie/store";
+import { Deferred, type Handling, laterAsker } from "./deferred/ask-later.ts";
+import { startPoller } from "./deferred/poller.ts";
 import type { ExtractorDeps } from "./deps.ts";
 import { type Job, jobOf } from "./job.ts";
 import { asker } from "./model/asker.ts";
@@ -25,17 +27,30 @@ export async function startExtractor(deps: ExtractorDeps): Promise<Running> {
   const leases = startLeases(deps);
   const waiting = startWaiting(deps);
   const askFor = asker(llm, waiting);
+  const askLaterFor = laterAsker(deps);
   const save = saver(deps, leases);
 
-  async function conclude(job: Job, delivery: Delivery): Promise<VigieEvent> {
-    const { runId, page } = job.candidate;
+  /** Resolves to no outcome for a page that now waits for a Batch API. */
+  async function conclude(job: Job, delivery: Handling): Promise<VigieEvent | undefined> {
+    const { runId, page, run } = job.candidate;
     const { state, outcome } = await memory.recall({ runId, pageId: page.id });
-    if (!outcome) return save({ job, conclusion: await readPage({ job, state, memory, ask: askFor(job, delivery) }) });
-    await leases.end(db, [page.id]);
-    return outcome;
+    if (outcome) {
+      await leases.end(db, [page.id]);
+      return outcome;
+    }
+    // Somebody is waiting for a dry run's preview.
+    const later = job.task.config.batchApi && !run.dryRun ? askLaterFor(job, delivery) : undefined;
+    try {
+      const conclusion = await readPage({ job, state, memory, ask: later?.ask ?? askFor(job, delivery) });
+      return await save({ job, conclusion, used: later?.used() });
+    } catch (error) {
+      if (!(error instanceof Deferred)) throw error;
+      await poller.defer(job, error.waitsOn);
+      return undefined;
+    }
   }
 
-  async function concludeUnderLease(job: Job, delivery: Delivery): Promise<VigieEvent> {
+  async function concludeUnderLease(job: Job, delivery: Handling): Promise<VigieEvent | undefined> {
     const pageId = job.candidate.page.id;
     if (!(await leases.take(pageId))) {
       delivery.occupy(WAITING_SLOT);
@@ -54,7 +69,29 @@ export async function startExtractor(deps: ExtractorDeps): Promise<Running> {
     }
   }
 
+  async function handle(job: Job, delivery: Handling): Promise<VigieEvent | undefined> {
+    const { runId, page, run } = job.candidate;
+    // A dry run saves nothing that another run could use, so nobody should wait for it.
+    const outcome = await (run.dryRun ? conclude : concludeUnderLease)(job, delivery);
+    if (!outcome) return undefined;
+    await bus.publish(outcome);
+    log.info(
+      { runId, pageId: page.id, source: page.source, reason: "reason" in outcome && outcome.reason },
+      outcome.type,
+    );
+    return outcome;
+  }
+
+  async function abandon({ runId, page, reason }: Abandoned): Promise<void> {
+    if (!page) return;
+    const body = { page, reason: `Set aside: ${redactor(deps.env)(reason)}`, notes: [], ...NOTHING_SPENT };
+    const event = createEvent("page.failed", { runId, time: clock(), subject: page.id }, body);
+    for (const stored of await storeOnce(db, [{ key: outcomeKey(runId, page.id), event }], clock()))
+      await bus.publish(stored);
+  }
+
   let capacity = llm.capacity((await deps.config()).config);
+  const poller = startPoller(deps, { leases, waiting, configOf, handle, abandon });
   const candidates = await bus.consume({
     name: "extractor",
     type: "page.candidate",
@@ -62,24 +99,11 @@ export async function startExtractor(deps: ExtractorDeps): Promise<Running> {
     async handle(candidate, delivery) {
       const job = jobOf(candidate, await configOf(candidate.run.configHash), clock());
       capacity = llm.capacity(job.config);
-      // A dry run saves nothing that another run could use, so nobody should wait for it.
-      const outcome = await (candidate.run.dryRun ? conclude : concludeUnderLease)(job, delivery);
-      await bus.publish(outcome);
-      const { runId, page } = candidate;
-      log.info(
-        { runId, pageId: page.id, source: page.source, reason: "reason" in outcome && outcome.reason },
-        outcome.type,
-      );
+      await handle(job, delivery);
     },
-    async abandon({ runId, page, reason }) {
-      if (!page) return;
-      const body = { page, reason: `Set aside: ${redactor(deps.env)(reason)}`, notes: [], ...NOTHING_SPENT };
-      const event = createEvent("page.failed", { runId, time: clock(), subject: page.id }, body);
-      for (const stored of await storeOnce(db, [{ key: outcomeKey(runId, page.id), event }], clock()))
-        await bus.publish(stored);
-    },
+    abandon,
   });
 
-  const running = together(candidates, waiting, leases);
+  const running = together(candidates, poller, waiting, leases);
   return { done: running.done, stop: () => running.stop().then(() => llm.close()) };
 }

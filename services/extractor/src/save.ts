@@ -4,6 +4,7 @@ import { describeError, grouped } from "@vigie/runtime";
 import { type Db, lockForTransaction, putContents, storedEvents, storeOnce, throughOutage } from "@vigie/store";
 import type { Conclusion } from "./conclusion.ts";
 import { isSuperseded, SUPERSEDED } from "./decide-reading.ts";
+import { markReported } from "./deferred/tables.ts";
 import type { ExtractorDeps } from "./deps.ts";
 import type { Job } from "./job.ts";
 import { NOTHING_SPENT } from "./model/result.ts";
@@ -15,6 +16,8 @@ import { loadStates, writePages } from "./state/pages.ts";
 export interface Concluded {
   job: Job;
   conclusion: Conclusion;
+  /** The documents whose stored Batch API answers it was made from. */
+  used?: string[];
 }
 
 const keyOf = ({ job: { candidate } }: Concluded) => outcomeKey(candidate.runId, candidate.page.id);
@@ -48,6 +51,10 @@ async function saveIn(trx: Db, pages: readonly Concluded[], dryRun: boolean, now
       now,
     );
   else await writePages(trx, settled);
+  await markReported(
+    trx,
+    unsaved.flatMap(({ used = [] }) => used),
+  );
   await storeOnce(
     trx,
     settled.map(({ key, outcome }) => ({ key, event: outcome })),

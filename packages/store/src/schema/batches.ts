@@ -58,6 +58,7 @@ export const batchesSchema = [
     key text primary key, page_id text not null, request_id text not null, position integer not null,
     company integer not null, share double precision not null, reported boolean not null)`,
   "create index batch_documents_of_request on batch_documents (request_id)",
+  "create index batch_documents_reported on batch_documents (key) where reported",
   `create table deferred_pages (
     run_id text not null, page_id text not null, waits_on text not null, candidate jsonb not null,
     primary key (run_id, page_id))`,

@@ -7,7 +7,10 @@ import { all, askDocuments, type Errand } from "./ask-documents.ts";
 import { batcher, isShort } from "./batcher.ts";
 
 /** Returns, for a page in hand, the function that gets its documents read: short ones in company, others alone. */
-export function asker(llm: Llm, waiting: Waiting): (job: Job, delivery: Delivery) => PageContext["ask"] {
+export function asker(
+  llm: Llm,
+  waiting: Waiting,
+): (job: Job, delivery: Pick<Delivery, "occupy" | "stopping">) => PageContext["ask"] {
   const inCompany = batcher((errands) => askDocuments(llm, errands));
 
   return (job, { occupy, stopping }) =>

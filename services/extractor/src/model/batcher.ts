@@ -10,14 +10,14 @@ const MAX_OUTPUT_TOKENS = 8000;
 /** How long a batch that is not full waits for one more document. */
 const QUIET_MS = 200;
 
-interface Rider {
-  errand: Errand;
+interface Rider<One extends Errand> {
+  errand: One;
   occupy(slots: number): void;
   resolve(result: Promise<Result>): void;
 }
 
-interface Batch {
-  riders: Rider[];
+interface Batch<One extends Errand> {
+  riders: Rider<One>[];
   inputTokens: number;
   outputTokens: number;
   timer: NodeJS.Timeout;
@@ -31,8 +31,8 @@ export function isShort({ document }: Errand): boolean {
  * Lets short documents of one run, task and gate share a request. A batch takes one of the consumer's slots, and only
  * once it is sent, so an extractor pulls enough to fill its free requests and no more.
  */
-export function batcher(send: (errands: Errands) => Promise<Result>[]) {
-  const open = new Map<string, Batch>();
+export function batcher<One extends Errand>(send: (errands: Errands<One>) => Promise<Result>[]) {
+  const open = new Map<string, Batch<One>>();
 
   function dispatch(key: string) {
     const batch = open.get(key);
@@ -41,15 +41,16 @@ export function batcher(send: (errands: Errands) => Promise<Result>[]) {
     clearTimeout(batch.timer);
     const { riders } = batch;
     for (const rider of riders) rider.occupy(1 / riders.length);
-    send(riders.map(({ errand }) => errand) as [Errand, ...Errand[]]).forEach((result, index) => {
+    send(riders.map(({ errand }) => errand) as [One, ...One[]]).forEach((result, index) => {
       riders[index]?.resolve(result);
     });
   }
 
-  return (errand: Errand, occupy: Rider["occupy"]): Promise<Result> =>
+  /** Only documents of the same `company` go together. */
+  return (errand: One, occupy: Rider<One>["occupy"], company = ""): Promise<Result> =>
     new Promise((resolve) => {
       const { job, task, document } = errand;
-      const key = [job.candidate.runId, task.name, job.promptHash, job.today, job.timezone].join("\n");
+      const key = [job.candidate.runId, task.name, job.promptHash, job.today, job.timezone, company].join("\n");
       const [input, output] = [estimateTokens(document.text), expectedOutputTokens(task, document)];
       const current = open.get(key);
       if (
