@@ -43,7 +43,9 @@ export function answerError(error: Error, c: WebContext) {
     c,
     <Document title={`Error ${status} · Vigie`}>
       <main class="alone">
-        <Brand />
+        <p>
+          <Brand />
+        </p>
         <div class="card padded stack">
           <h1>Error {status}</h1>
           <p>{message}</p>

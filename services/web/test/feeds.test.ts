@@ -65,6 +65,7 @@ test("a second library reads a series back to the same occurrences, across clock
     const recurrence = { rule: rule + end, exceptions: [excepted], overrides, dates: extra ? ["2027-04-02"] : [] };
     const data = { title: "Cours", start: `2027-03-03${time}`, timezone, recurrence };
     const horizon = end === "" ? "2027-04-28" : undefined;
+    expect(calendarOf(data, horizon)).toContain("UID:r1\r\n");
     expect(readBack(calendarOf(data, horizon))).toEqual(expected(data, horizon));
   });
   fc.assert(property, { seed: 6, numRuns: 40 });
@@ -80,7 +81,18 @@ test("writes zones, ends and text as RFC 5545 has them", () => {
   expect(calendarOf({ title: "Festival", start: "2027-05-01", end: "2027-05-03" })).toContain(
     "DTEND;VALUE=DATE:20270504",
   );
-  expect(readBack(calendarOf({ ...BAL, recurrence: { rule: "FREQ=NEVER" } }))).toHaveLength(1);
+});
+
+test.each([
+  "FREQ=NEVER",
+  "FREQ=MONTHLY;BYMONTHDAY=45",
+  "FREQ=WEEKLY;BYDAY=SA,",
+  "FREQ=WEEKLY;BYDAY=TH;COUNT=3",
+  "FREQ=WEEKLY;COUNT=9;UNTIL=20270401",
+])("%s, which readers would refuse or disagree on, is written out date by date", (rule) => {
+  const data = { ...BAL, timezone: "Europe/Zurich", recurrence: { rule } };
+  expect(calendarOf(data)).toContain("UID:r1-20270313T2030");
+  expect(readBack(calendarOf(data))).toEqual(expected(data));
 });
 
 test("only published events are public, with nothing that is the moderator's", async () => {

@@ -1,6 +1,7 @@
 import { addDays } from "@vigie/runtime";
 import { json } from "@vigie/store";
 import { expect, test } from "vitest";
+import { createApp } from "../src/app.ts";
 import { runRow } from "./samples.ts";
 import { testWeb } from "./support.ts";
 
@@ -115,6 +116,9 @@ test("a caller that waits is never told 200 before a verdict", async () => {
 test("the OpenAPI document describes every route of the API", async () => {
   const { paths, openapi } = await (await testWeb()).json("/api/openapi.json");
   expect(openapi).toBe("3.1.0");
+  const routes = createApp().routes.filter(({ path }) => /^\/api\/(?!openapi)/.test(path));
+  expect(routes.length).toBeGreaterThan(5);
+  expect(routes.filter(({ method, path }) => !paths[path.replace(":id", "{id}")]?.[method.toLowerCase()])).toEqual([]);
   expect(Object.keys(paths["/api/runs"].post.responses)).toEqual(["200", "202", "503", "default"]);
   expect(paths["/api/records/{id}"].get.parameters).toMatchObject([{ name: "id", in: "path" }]);
   expect(paths["/agenda.json"].get.security).toEqual([]);

@@ -98,6 +98,11 @@ document.addEventListener("submit", (event) => {
   queue = queue.then(() => send(form.getAttribute("action"), body, decided));
 });
 
+// The second half of a double click would land on the record that has just moved up.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("[data-quick] button")) event.preventDefault();
+});
+
 document.addEventListener("change", ({ target }) => {
   if (target.id === "pick-all") for (const box of boxes()) box.checked = target.checked;
   showSelection();

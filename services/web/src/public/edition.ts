@@ -7,7 +7,7 @@ import type { Visit } from "../context.ts";
 import { comingYear, listedOccurrences } from "./item.ts";
 
 /** A subscribed calendar drops what leaves the feed, and last week's evening should not vanish at midnight. */
-const PAST_DAYS = 30;
+export const PAST_DAYS = 30;
 const CHUNK = 500;
 
 /** What is public on one day, after one change. */

@@ -1,9 +1,9 @@
 import { eventOf, type Occurrence, type RecordView, type Window, withOffset } from "@vigie/records";
-import { addDays } from "@vigie/runtime";
+import { addDays, DAY_MS } from "@vigie/runtime";
 import ICAL from "ical.js";
 import { tzlib_get_ical_block, tzlib_get_timezones } from "timezones-ical-library";
 import { dateFormat } from "../ui/format.ts";
-import { perRecord } from "./edition.ts";
+import { PAST_DAYS, perRecord } from "./edition.ts";
 import { linkOf, listedOccurrences, placeOf, posterPath } from "./item.ts";
 import { seriesOf } from "./series.ts";
 import { feedText, type Locale, WORDS } from "./words.ts";
@@ -76,9 +76,9 @@ function eventsOf(record: RecordView, zone: string, tzid: string | undefined, se
       occurrence,
     );
 
-  // These parts are beyond RFC 5545, and few programs follow them.
-  const series = tzid && !/RSCALE|SKIP/i.test(eventOf(record).recurrence?.rule ?? "") && seriesOf(record, zone);
-  if (!series) return listedOccurrences(record, settings.window).map(apart);
+  const series = tzid && seriesOf(record, zone);
+  const from = new Date(settings.window.from.getTime() - PAST_DAYS * DAY_MS);
+  if (!series) return listedOccurrences(record, { ...settings.window, from }).map(apart);
   const rule: Property = ["rrule", {}, "recur", ICAL.design.icalendar.value.recur.fromICAL(series.rule)];
   return [
     event(record.id, series.first, rule, ...series.exceptions.map((start) => local("exdate", start))),

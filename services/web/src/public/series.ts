@@ -13,6 +13,8 @@ import {
   writeRule,
 } from "@vigie/records";
 import { DAY_MS } from "@vigie/runtime";
+import ICAL from "ical.js";
+import { RRuleTemporal } from "rrule-temporal";
 import { ALL_TIME } from "./item.ts";
 
 /** A record with a rule, in the terms of RFC 5545, which are stricter than those of its data. */
@@ -34,16 +36,30 @@ function boundedRule(rule: string, first: Occurrence, zone: string, horizon?: st
   if (!until) return writeRule(parts);
   const last = localAt(untilWall(until, zone), !first.allDay);
   const UNTIL = first.allDay ? last : instantOf(last, zone).toISOString().replace(".000", "");
-  // COUNT and UNTIL may not stand together.
-  return writeRule(parts.COUNT && !horizon ? { ...parts, UNTIL: undefined } : { ...parts, COUNT: undefined, UNTIL });
+  return writeRule({ ...parts, COUNT: undefined, UNTIL });
 }
 
-/** Undefined when the record has no rule that can be followed. */
+/** Whether calendar programs agree on a rule: it is valid under RFC 5545, and the series starts on one of its dates. */
+function isPortable(rule: string, start: string): boolean {
+  const { UNTIL, COUNT, ...parts } = ruleParts(rule);
+  if (parts.RSCALE || parts.SKIP || (COUNT && (UNTIL || !/^[1-9]\d*$/.test(COUNT)))) return false;
+  const first = new Date(wallMs(start));
+  try {
+    ICAL.Recur.fromString(writeRule(parts));
+    const rruleString = `DTSTART:${first.toISOString().replace(/[-:]|\.000/g, "")}\nRRULE:${writeRule(parts)}`;
+    return new RRuleTemporal({ rruleString, includeDtstart: false }).between(first, first, true).length > 0;
+  } catch {
+    return false;
+  }
+}
+
+/** Undefined when the record has no rule, or one whose dates are better written out. */
 export function seriesOf(record: RecordView, zone: string): Series | undefined {
   const { recurrence, ...single } = eventOf(record);
   const [first] = recurrence?.rule ? occurrences(single, ALL_TIME) : [];
   if (!first || !recurrence?.rule || ruleProblem(recurrence.rule, single.start, zone)) return undefined;
   const { rule, exceptions = [], overrides = [] } = recurrence;
+  if (!isPortable(rule, single.start)) return undefined;
   /** A date alone stands for every start of that day. */
   const ruledStarts = (local: string) => {
     const day = local.slice(0, 10);

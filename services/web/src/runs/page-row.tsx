@@ -4,12 +4,13 @@ import { durationText, usdText, withQuery } from "../ui/format.ts";
 import { Link, Outside } from "../ui/parts.tsx";
 import { OutcomeBadge } from "./outcomes.tsx";
 
-function AttemptLine({ attempt: { provider, model, result, message, calls, latencyMs } }: { attempt: Attempt }) {
+function AttemptLine({ attempt, reason }: { attempt: Attempt; reason: string }) {
+  const { provider, model, result, message, calls, latencyMs } = attempt;
   return (
     <li>
       {provider} ({model}): <span class={result === "answered" ? "good" : "bad"}>{result.replace("_", " ")}</span>
       {calls > 0 && `, ${counted(calls, "call")} in ${durationText(latencyMs)}`}
-      {message && ` · ${message}`}
+      {message && !reason.includes(message) && ` · ${message}`}
     </li>
   );
 }
@@ -60,7 +61,7 @@ export function PageRow({ page }: { page: RunPage }) {
           {page.attempts.length > 0 && (
             <ol class="small muted" aria-label="Attempts">
               {page.attempts.map((attempt) => (
-                <AttemptLine attempt={attempt} />
+                <AttemptLine attempt={attempt} reason={page.reason} />
               ))}
             </ol>
           )}

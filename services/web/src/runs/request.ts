@@ -42,7 +42,7 @@ export async function waitForVerdict(visit: Visit, id: string, callerLeft: Abort
   const { db, clock, config, log, stopping } = visit;
   const signal = AbortSignal.any([stopping, callerLeft]);
   while (!signal.aborted) {
-    const run = await throughOutage(() => getRun(db, id), log, signal);
+    const run = await throughOutage(() => getRun(db, id), log, AbortSignal.timeout(MONITOR_PATIENCE_MS));
     if (run?.summary) return run;
     const dueMs = run ? run.lastEventAt.getTime() + config.run.idleSeconds * 1000 : visit.now.getTime();
     if (clock().getTime() > dueMs + MONITOR_PATIENCE_MS) {
