@@ -4,7 +4,7 @@ import { percent } from "../runs/outcomes.tsx";
 import { numberText, shortDay } from "../ui/format.ts";
 import { lengthOf, type Stretch } from "./days.ts";
 
-export interface Column {
+interface Column {
   day: string;
   /** The column in words. */
   text: string;

@@ -8,7 +8,7 @@ import type { Tone } from "../ui/parts.tsx";
 /** With no schedule nothing is ever overdue, but an old success must not pass for today's. */
 export const STALE_DAYS = 3;
 
-export interface Headline {
+interface Headline {
   tone: Tone;
   /** Whether the last run really read the pages. */
   sentence: string;

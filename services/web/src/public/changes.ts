@@ -10,7 +10,7 @@ export const feedSchema = z.object({
   more: z.boolean().describe("Further changes are waiting: ask again at once."),
   records: z.array(itemSchema),
 });
-export type Feed = z.infer<typeof feedSchema>;
+type Feed = z.infer<typeof feedSchema>;
 
 const CURSOR = /^(\d{1,15})(?:-(\d{1,6}))?$/;
 

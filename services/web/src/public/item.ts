@@ -59,7 +59,7 @@ export function listedOccurrences(record: RecordView, window: Window): Occurrenc
   return recordOccurrences(record, record.data.recurrence ? window : ALL_TIME);
 }
 
-export function publicSources({ links }: RecordView): string[] {
+function publicSources({ links }: RecordView): string[] {
   const addresses = links.flatMap(({ url }) => webAddress(url) ?? []);
   return [...new Set(addresses.filter((address) => !MAY_BE_SECRET.test(address)))];
 }

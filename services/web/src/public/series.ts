@@ -18,7 +18,7 @@ import { RRuleTemporal } from "rrule-temporal";
 import { ALL_TIME } from "./item.ts";
 
 /** A record with a rule, in the terms of RFC 5545, which are stricter than those of its data. */
-export interface Series {
+interface Series {
   first: Occurrence;
   rule: string;
   /** The exact local starts that do not take place. */

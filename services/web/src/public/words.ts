@@ -40,7 +40,7 @@ export function longDay(local: string, locale: Locale): string {
   return locale === "fr" ? text.replace(/ 1 /, " 1er ") : text.replace(",", "");
 }
 
-export function clockTime(local: string, locale: Locale): string {
+function clockTime(local: string, locale: Locale): string {
   return local.slice(11, 16).replace(":", locale === "fr" ? "h" : ":");
 }
 

@@ -72,7 +72,7 @@ function Input({ field, text, first }: { field: Field; text: string; first: bool
 }
 
 /** An edit that was refused, shown again so that nothing typed is lost. */
-export interface Draft {
+interface Draft {
   typed: Texts;
   problem: string;
 }

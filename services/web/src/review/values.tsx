@@ -23,7 +23,7 @@ const SUMMARISED = new Set(
   "title start end allDay timezone venue address town organiser price url description state recurrence uid".split(" "),
 );
 
-export function valueText(value: unknown): string {
+function valueText(value: unknown): string {
   if (typeof value === "string") return value.replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d)$/, "$1 $2");
   if (Array.isArray(value)) return value.map(valueText).join(", ");
   if (typeof value !== "object" || value === null) return `${value}`;

@@ -14,7 +14,7 @@ const COUNTS = sql.join(
 );
 
 /** A source's pages as of its latest run. */
-export interface SourceState extends OutcomeCounts {
+interface SourceState extends OutcomeCounts {
   source: string;
   lastSuccessAt: Date | null;
   failureStreak: number;
@@ -52,7 +52,7 @@ export async function describeSources({ db, now, config: { timezone } }: Visit, 
 }
 export type Described = Awaited<ReturnType<typeof describeSources>>[number];
 
-export interface SourceRun extends OutcomeCounts {
+interface SourceRun extends OutcomeCounts {
   runId: string;
   openedAt: Date;
   /** Of a page that went wrong, or else of one that was read. */

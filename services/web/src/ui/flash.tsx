@@ -6,7 +6,7 @@ import { useVisit } from "./document.tsx";
 const COOKIE = "vigie_flash";
 
 /** What came of a form, for the page that it returns to. In a cookie, since anyone can write a link's parameters. */
-export interface Flash {
+interface Flash {
   done?: string;
   refused?: string;
   decisionId?: string;
