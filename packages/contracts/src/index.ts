@@ -1,3 +1,4 @@
+export * from "./calendar-words.ts";
 export * from "./config/alerts.ts";
 export * from "./config/config.ts";
 export * from "./config/provider.ts";

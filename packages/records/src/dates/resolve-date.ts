@@ -7,11 +7,11 @@ import { exists, weekdayOf } from "./local-time.ts";
 import { dateTokens, type Mention, mentionOf, showsADate } from "./mentions.ts";
 import {
   DAYS_FROM_TODAY,
+  ENGLISH_WEEKDAYS,
   MONTHS,
   SAYS_NEXT,
   SAYS_THIS,
   SAYS_WEEKEND,
-  WEEKDAY_NAMES,
   weekdaysIn,
 } from "./vocabulary.ts";
 
@@ -49,7 +49,7 @@ const agrees = (day: string, { weekdays }: Mention) => exists(day) && weekdays.i
 function weekdayChecked(day: string, mention: Mention): Resolved {
   const [stated] = mention.weekdays;
   if (stated === undefined || !exists(day) || agrees(day, mention)) return { day };
-  const message = `The page says ${WEEKDAY_NAMES[stated]}, but ${day} is a ${WEEKDAY_NAMES[weekdayOf(day)]}`;
+  const message = `The page says ${ENGLISH_WEEKDAYS[stated]}, but ${day} is a ${ENGLISH_WEEKDAYS[weekdayOf(day)]}`;
   return { day, flag: { code: "weekday_mismatch", message } };
 }
 

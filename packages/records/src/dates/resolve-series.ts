@@ -7,7 +7,7 @@ import { dayPart, exists, localAt, wallMs, weekdayOf } from "./local-time.ts";
 import { dateTokens, mentionOf } from "./mentions.ts";
 import { type DateContext, inYear, latestYear, resolveDate, statedMention, yearOf } from "./resolve-date.ts";
 import { expandRule, ruleParts, writeRule } from "./rule.ts";
-import { SAYS_REPEATS, SAYS_UNDATED_EXCEPTION, WEEKDAY_NAMES, weekdaysIn, weekdaysNamed } from "./vocabulary.ts";
+import { ENGLISH_WEEKDAYS, SAYS_REPEATS, SAYS_UNDATED_EXCEPTION, weekdaysIn, weekdaysNamed } from "./vocabulary.ts";
 
 export type Series =
   | { kind: "series"; day: string; recurrence?: Recurrence; flags: Flag[]; startStated: boolean }
@@ -79,7 +79,7 @@ export function resolveSeries(raw: RawEvent & { rule: string }, context: DateCon
   }
   if (stated.flag) flags.push(stated.flag);
   else if (weekdays[0] !== undefined && !days.some((given) => weekdays.includes(weekdayOf(given)))) {
-    const message = `The page says ${WEEKDAY_NAMES[weekdays[0]]}, but the rule gives ${WEEKDAY_NAMES[weekdayOf(day)]}s`;
+    const message = `The page says ${ENGLISH_WEEKDAYS[weekdays[0]]}, but the rule gives ${ENGLISH_WEEKDAYS[weekdayOf(day)]}s`;
     flags.push({ code: "weekday_mismatch", message });
   }
   if (!startStated && (Number(parts.INTERVAL) > 1 || parts.COUNT))

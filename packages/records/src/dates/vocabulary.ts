@@ -1,59 +1,20 @@
 // French, English and German, as `simplify` leaves them.
 
-function numbered(names: string[], first: number): Map<string, number> {
-  return new Map(names.flatMap((forms, index) => forms.split(" ").map((form) => [form, first + index] as const)));
+import { MONTH_NAMES, SHORT_WEEKDAY_NAMES, WEEKDAY_NAMES } from "@vigie/contracts";
+import { simplify } from "../text/fold.ts";
+
+function numbered(names: string[][], first: number): Map<string, number> {
+  return new Map(names.flatMap((forms, index) => forms.map((form) => [simplify(form), first + index] as const)));
 }
 
-export const MONTHS = numbered(
-  [
-    "janvier january januar janner janv jan",
-    "fevrier february februar fevr fev feb",
-    "mars march marz maerz mar mrz",
-    "avril april avr apr",
-    "mai may",
-    "juin june juni jun",
-    "juillet july juli juil juill jul",
-    "aout august aug",
-    "septembre september sept sep",
-    "octobre october oktober oct okt",
-    "novembre november nov",
-    "decembre december dezember dec dez",
-  ],
-  1,
-);
+export const MONTHS = numbered(MONTH_NAMES, 1);
+export const WEEKDAYS = numbered(WEEKDAY_NAMES, 0);
 
-export const WEEKDAYS = numbered(
-  [
-    "dimanche sunday sonntag",
-    "lundi monday montag",
-    "mardi tuesday dienstag",
-    "mercredi wednesday mittwoch",
-    "jeudi thursday donnerstag",
-    "vendredi friday freitag",
-    "samedi saturday samstag sonnabend",
-  ],
-  0,
-);
-
-/** They are ordinary words too, so they count only just before a date. */
-const SHORT_WEEKDAYS = numbered(
-  [
-    "dim sun so",
-    "lun lu mon mo",
-    "mar ma tue tues",
-    "mer me wed mi",
-    "jeu je thu thur thurs do",
-    "ven ve fri fr",
-    "sam sa sat",
-  ],
-  0,
-);
-
-/** "Di" is Sunday in French and Tuesday in German. */
+/** Abbreviations are ordinary words too, so this is only for a word beside a date. */
 export function weekdaysNamed(word: string): number[] {
-  const weekday = WEEKDAYS.get(word) ?? SHORT_WEEKDAYS.get(word);
+  const weekday = WEEKDAYS.get(word);
   if (weekday !== undefined) return [weekday];
-  return word === "di" ? [0, 2] : [];
+  return SHORT_WEEKDAY_NAMES.flatMap((forms, index) => (forms.includes(word) ? index : []));
 }
 
 /** The weekdays written in full in a folded text, plurals and "Samstagabend" included. */
@@ -61,7 +22,7 @@ export function weekdaysIn(folded: string): number[] {
   return folded.split(" ").flatMap((word) => WEEKDAYS.get(word.replace(/(s|abends?|nachmittags?)$/, "")) ?? []);
 }
 
-export const WEEKDAY_NAMES = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+export const ENGLISH_WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
 const fullWeekdays = [...WEEKDAYS.keys()].join("|");
 

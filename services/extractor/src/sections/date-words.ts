@@ -1,23 +1,10 @@
 // Recognises, without understanding them, the words that make a text speak of a date or of a change of plan.
 
-const MONTHS = [
-  "jan|janv|janvier|januar|january|jänner|gennaio|enero",
-  "feb|fév|févr|février|fevrier|februar|february|febbraio|febrero",
-  "mar|mars|mär|märz|mrz|march|marzo",
-  "apr|avr|avril|april|aprile|abril",
-  "mai|may|maggio|mayo",
-  "jun|juin|juni|june|giugno|junio",
-  "jul|juil|juillet|juli|july|luglio|julio",
-  "aug|août|aout|august|agosto",
-  "sep|sept|septembre|september|settembre|septiembre",
-  "oct|okt|octobre|oktober|october|ottobre|octubre",
-  "nov|novembre|november|noviembre",
-  "dec|déc|dez|décembre|decembre|dezember|december|dicembre|diciembre",
-];
-const WEEKDAYS =
-  "(?:lun|mar|mercre|jeu|vendre|same)dis?|dimanches?|(?:mon|diens|donners|frei|sams|sonn)tags?|mittwochs?|" +
-  "(?:mon|tues|wednes|thurs|fri|satur|sun)days?";
-const SHORT_WEEKDAYS = "lun|mer|jeu|ven|sam|dim|mon|tues?|wed|thur?s?|fri|sat|sun|mo|di|mi|do|fr|sa|so|lu|ma|me|je|ve";
+import { MONTH_NAMES, SHORT_WEEKDAY_NAMES, WEEKDAY_NAMES } from "@vigie/contracts";
+
+const MONTHS = MONTH_NAMES.map((names) => names.join("|"));
+const WEEKDAYS = `(?:${WEEKDAY_NAMES.flat().join("|")})s?`;
+const SHORT_WEEKDAYS = SHORT_WEEKDAY_NAMES.flat().join("|");
 const JOINERS =
   "le|du|au|et|de|à|er|h|am|pm|um|ab|bis|vom|uhr|from|to|at|of|st|nd|rd|th|today|heute|tomorrow|demain|morgen";
 

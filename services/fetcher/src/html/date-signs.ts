@@ -1,13 +1,13 @@
 // Signs that a text gives a date. They only decide what is grouped and what is never dropped; the model reads the date.
 
-const MONTH =
-  "(?:jan(?:v|vier|uary?|uari)?|jänner|f[eé][bv]r?(?:ier|uary?|uari|ero)?|mar(?:s|ch|zo|ço)?|m(?:ä|ae)rz?|mrz|maart|" +
-  "a[pbv]r(?:il|ile)?|ma[iy]o?|maggio|mei|juin|jun[ei]?o?|juil(?:let)?|jul[iy]?o?|ao[uû]t|aug(?:ust|ustus)?|agosto|" +
-  "sept?(?:emb(?:er|re)|iembre)?|o[ck]t(?:ob(?:er|re)|ubre)?|nov(?:emb(?:er|re)|iembre)?|d[eé][cz](?:emb(?:er|re))?|" +
-  "enero|gennaio|febbraio|giugno|luglio|settembre|ottobre|dici?embre)";
-const WEEKDAY =
-  "(?:(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|" +
-  "(?:mon|tues|wednes|thurs|fri|satur|sun)day|lun|mer|jeu|ven|sam|dim|mon|tue|wed|thu|fri|sat|sun)";
+import { MONTH_NAMES, SHORT_WEEKDAY_NAMES, WEEKDAY_NAMES } from "@vigie/contracts";
+
+const MONTH = `(?:${MONTH_NAMES.flat().join("|")})`;
+// Two letters before a number are too often something else, such as "Fr. 20".
+const WEEKDAY = `(?:${[...WEEKDAY_NAMES, ...SHORT_WEEKDAY_NAMES]
+  .flat()
+  .filter((name) => name.length > 2)
+  .join("|")})`;
 const DAY = "(?:3[01]|[12]\\d|0?[1-9])";
 const WORD_END = "(?![a-zà-ÿ])";
 
