@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { answerWith, outOfCredit, readsEvents } from "@vigie/scripted";
+import { answerWith, outOfCredit, readsEvents, serveLoopback } from "@vigie/scripted";
 import { describe, expect, test } from "vitest";
 import { startBatchModel } from "./support/batch-model.ts";
 import { connectTo, disposed } from "./support/fixtures.ts";
@@ -47,7 +47,7 @@ async function settledUsd(vigie) {
 
 describe.each(["anthropic", "openai"])("on the %s API", (api) => {
   test("reviews share requests at half price; forgotten, truncated, rejected and expired ones cost only themselves", async () => {
-    const { vigie, batches } = await withReviews(api, 60);
+    const { vigie, batches, documents: sent } = await withReviews(api, 60);
     const rejection = {
       type: "error",
       error: { type: "invalid_request_error", code: "invalid_prompt", message: "No." },
@@ -72,7 +72,7 @@ describe.each(["anthropic", "openai"])("on the %s API", (api) => {
     batches.script = classify;
     batches.jobs.length = 0;
     expect(await vigie.run()).toMatchObject({ verdict: "healthy", pages: { read: 2, skipped: 58 } });
-    expect(batches.sent()).toMatchObject([[{ documents: { length: 2 } }]]);
+    expect(sent().sort()).toEqual([3, 4]);
   });
 
   test("killed before it heard of its job, and again while collecting it, a run is finished by the next with nothing paid twice", async () => {
@@ -166,4 +166,53 @@ test("a job refused for credit goes to the next Batch API, or leaves its pages u
   vigie.configure({ providers: [providerAt(empty, "anthropic"), providerAt(batches, "openai")] });
   expect(await vigie.run()).toMatchObject({ pages: { read: 3 }, alerts: [{ kind: "provider_down" }] });
   expect(vigie.model.requests).toHaveLength(1);
+});
+
+test("outcomes that were saved but not published when the extractor died are published by the next", async () => {
+  const { vigie, batches, documents } = await withReviews("anthropic", 5, "services");
+  const [, extractor] = await vigie.startServices();
+  const db = await connectTo(vigie.env.DATABASE_URL);
+  const rows = (table) => db.selectFrom(table).selectAll().execute();
+  batches.holding = true;
+  const report = vigie.run();
+  await expect.poll(() => documents().length).toBe(5);
+  await vigie.nats.kill();
+  batches.holding = false;
+  await expect.poll(() => rows("readings")).toHaveLength(5);
+  await extractor.kill();
+  await vigie.nats.start();
+  // Past the dead extractor's leases.
+  vigie.setTime("2027-03-01T10:05:00Z");
+  await vigie.start("service", "extractor");
+  expect(await report).toMatchObject({ verdict: "healthy", pages: { read: 5 }, records: { created: 5 } });
+  expect(await settledUsd(vigie)).toBeCloseTo((await report).costUsd, 8);
+  expect(documents()).toHaveLength(5);
+});
+
+test("a server that starts after a run was killed saves its answers with no new run, a gated calendar's too", async () => {
+  const vigie = await installation();
+  const judge = (request) => answerWith(request, ({ text }) => [{ relevant: text.includes("Swing") }]);
+  const batches = disposed(await startBatchModel(judge));
+  const event = (title) =>
+    `BEGIN:VEVENT\r\nUID:${title}\r\nDTSTART:20270320T190000Z\r\nSUMMARY:${title}\r\nEND:VEVENT\r\n`;
+  const body = `BEGIN:VCALENDAR\r\nVERSION:2.0\r\n${event("Swing")}${event("Tango")}END:VCALENDAR\r\n`;
+  const calendar = disposed(
+    await serveLoopback((_, response) => response.setHeader("content-type", "text/calendar").end(body)),
+  );
+  vigie.configure({
+    providers: [providerAt(batches, "openai")],
+    sources: [{ url: `${calendar.url}/all.ics`, gate: "only swing" }],
+    tasks: { events: { batchApi: true } },
+  });
+  batches.holding = true;
+  const killed = vigie.spawn("run");
+  await expect.poll(() => batches.steps).toContain("retrieve");
+  await killed.kill();
+  await vigie.start("serve");
+  batches.holding = false;
+  await expect
+    .poll(() => runs(vigie), { interval: 500 })
+    .toMatchObject([{ verdict: "healthy", pages: { read: 1, lost: 0 } }]);
+  expect((await vigie.vigie("records", "--json")).json).toMatchObject([{ data: { title: "Swing" } }]);
+  expect(batches.sent()).toMatchObject([[{ documents: { length: 2 } }]]);
 });

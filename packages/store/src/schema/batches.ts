@@ -62,5 +62,6 @@ export const batchesSchema = [
   `create table deferred_pages (
     run_id text not null, page_id text not null, waits_on text not null, candidate jsonb not null,
     primary key (run_id, page_id))`,
+  "create index deferred_pages_of_page on deferred_pages (page_id)",
   "create index deferred_pages_waiting on deferred_pages (waits_on)",
 ];

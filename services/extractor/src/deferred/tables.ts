@@ -97,10 +97,9 @@ const KEEP_DAYS = 30;
 export function dropFinished(db: Db, now: Date): Promise<void> {
   const before = new Date(now.getTime() - KEEP_DAYS * DAY_MS);
   return db.transaction().execute(async (trx) => {
-    await sql`delete from batch_documents where key in (
-      select key from batch_documents as document join batch_requests as request on request.id = request_id
-      where answer is not null and (reported or not_before < ${before})
-        and not exists (select from deferred_pages where page_id = document.page_id))`.execute(trx);
+    await sql`delete from batch_documents as document using batch_requests as request
+      where request.id = request_id and answer is not null and (reported or not_before < ${before})
+        and not exists (select from deferred_pages where page_id = document.page_id)`.execute(trx);
     const { rows } = await sql<{ id: string }>`select id from batch_requests
       except select request_id from batch_documents except select waits_on from deferred_pages`.execute(trx);
     await dropRequests(
