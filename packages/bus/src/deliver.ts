@@ -13,7 +13,7 @@ import { ExponentialBackoff, handleWhen, retry } from "cockatiel";
 import pLimit from "p-limit";
 import { z } from "zod";
 import type { ConsumerOptions } from "./bus.ts";
-import { addStrike, clearStrikes, type ProblemMessage, setAside } from "./problem-messages.ts";
+import { clearStrikes, type ProblemMessage, setAside, setStrikes, strikesOf } from "./problem-messages.ts";
 
 export interface BusDeps {
   db: Db;
@@ -31,10 +31,15 @@ export interface Message {
 
 /**
  * A message that kills the process takes the others in hand with it, and they all come back together. From this
- * delivery on a message is a suspect: suspects are handled one at a time, so that only the guilty one collects strikes.
+ * delivery on a message is a suspect: suspects are handled one at a time, and each death meanwhile is a strike.
  */
 const SUSPECT_DELIVERY = 4;
-const MAX_STRIKES = 3;
+/**
+ * Beside other work a strike proves little: the other work may be the cause, or keep the suspect waiting for long
+ * enough to meet any kill. Past these, it is handled with nothing else under way, which is too slow for every suspect.
+ */
+const STRIKES_IN_COMPANY = 2;
+const MAX_STRIKES = STRIKES_IN_COMPANY + 3;
 
 const salvageSchema = z.object({
   runId: runIdSchema,
@@ -59,7 +64,9 @@ export function deliverer<Type extends EventType>(
   { db, clock, log }: BusDeps,
   stopping: AbortSignal,
 ): (message: Message) => Promise<boolean> {
-  const alone = pLimit(1);
+  const suspects = pLimit(1);
+  const company = new Set<Promise<void>>();
+  let solitude: Promise<unknown> | undefined;
   const stored = <Result>(work: () => Promise<Result>) => throughOutage(work, log, stopping);
   const thrice = retry(
     handleWhen(() => !stopping.aborted),
@@ -96,11 +103,16 @@ export function deliverer<Type extends EventType>(
     }
   }
 
-  async function handleSuspect(message: Message, event: VigieEvent) {
+  async function handleInCompany(message: Message, event: VigieEvent) {
+    while (solitude) await solitude;
+    const handled = handle(message, event);
+    company.add(handled);
+    await handled.finally(() => company.delete(handled));
+  }
+
+  async function handleUnderStrike(message: Message, event: VigieEvent, strikes: number) {
     stopping.throwIfAborted();
-    if ((await stored(() => addStrike(db, described(message), clock()))) > MAX_STRIKES) {
-      return giveUp(message, event, `the ${consumer.name} died each time it handled this`);
-    }
+    await stored(() => setStrikes(db, described(message), strikes, clock()));
     try {
       await handle(message, event);
     } finally {
@@ -108,12 +120,25 @@ export function deliverer<Type extends EventType>(
     }
   }
 
+  async function handleSuspect(message: Message, event: VigieEvent) {
+    stopping.throwIfAborted();
+    const strikes = await stored(() => strikesOf(db, described(message)));
+    if (strikes >= MAX_STRIKES) return giveUp(message, event, `the ${consumer.name} died each time it handled this`);
+    if (strikes < STRIKES_IN_COMPANY) return handleUnderStrike(message, event, strikes + 1);
+    const handled = Promise.allSettled(company).then(() => handleUnderStrike(message, event, strikes + 1));
+    solitude = Promise.allSettled([handled]).then(() => {
+      solitude = undefined;
+    });
+    await solitude;
+    return handled;
+  }
+
   return async (message) => {
     const decoded = decode(message.payload);
     try {
       if ("problem" in decoded) await giveUp(message, decoded.value, `not a valid event: ${decoded.problem}`);
-      else if (message.deliveryCount < SUSPECT_DELIVERY) await handle(message, decoded.event);
-      else await alone(() => handleSuspect(message, decoded.event));
+      else if (message.deliveryCount < SUSPECT_DELIVERY) await handleInCompany(message, decoded.event);
+      else await suspects(() => handleSuspect(message, decoded.event));
       return true;
     } catch (error) {
       if (stopping.aborted) return false;

@@ -11,19 +11,20 @@ function rowOf({ consumer, id, payload }: ProblemMessage, now: Date) {
   return { consumer, message_id: id, payload: clip(payload.replaceAll("\0", ""), 20_000), seen_at: now };
 }
 
-/** Notes that a suspect message is about to be handled, and returns how often that has now happened. */
-export async function addStrike(db: Db, message: ProblemMessage, now: Date): Promise<number> {
-  const { strikes } = await db
-    .insertInto("problem_messages")
-    .values({ ...rowOf(message, now), strikes: 1 })
-    .onConflict((conflict) =>
-      conflict
-        .columns(["consumer", "message_id"])
-        .doUpdateSet((eb) => ({ strikes: eb("problem_messages.strikes", "+", 1) })),
-    )
-    .returning("strikes")
-    .executeTakeFirstOrThrow();
-  return strikes;
+/** How often the handling of a suspect message began and never ended. */
+export async function strikesOf(db: Db, { consumer, id }: ProblemMessage): Promise<number> {
+  const row = await db
+    .selectFrom("problem_messages")
+    .select("strikes")
+    .where("consumer", "=", consumer)
+    .where("message_id", "=", id)
+    .executeTakeFirst();
+  return row?.strikes ?? 0;
+}
+
+/** Set and not added to, so that a write repeated after an outage counts once. */
+export function setStrikes(db: Db, message: ProblemMessage, strikes: number, now: Date): Promise<void> {
+  return upsertRows(db, "problem_messages", ["consumer", "message_id"], [{ ...rowOf(message, now), strikes }]);
 }
 
 export async function clearStrikes(db: Db, { consumer, id }: ProblemMessage): Promise<void> {

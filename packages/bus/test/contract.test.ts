@@ -6,6 +6,7 @@ import { StoreOutage } from "@vigie/store";
 import { describe, expect, test } from "vitest";
 import { disposed, log, testStore } from "../../../test/support/fixtures.ts";
 import { startNats } from "../../../test/support/servers.ts";
+import { deliverer } from "../src/deliver.ts";
 import { inProcessBus, openJetStream, setAsideMessages } from "../src/index.ts";
 
 const clock = () => new Date();
@@ -197,4 +198,29 @@ describe("JetStream", () => {
     await expect((await open(nats.url.replace("//", "//vigie:p%40ss@"))).ping()).resolves.toBeUndefined();
     await expect(open(nats.url.replace("//", "//vigie:wrong@"))).rejects.toThrow(/refused the credentials/);
   });
+});
+
+test("a message is not blamed for deaths that came while other work was in hand", async () => {
+  const deps = { db: await testStore(), clock, log };
+  const messageOf = (name, deliveryCount) => ({ id: name, payload: waiting(name), deliveryCount, occupy() {} });
+  const replica = (handle) => deliverer({ name: "worker", handle }, deps, new AbortController().signal);
+  for (let delivery = 4; delivery < 12; delivery++) {
+    // A replica that is killed finishes nothing.
+    const killed = replica(() => new Promise(() => {}));
+    killed(messageOf("other", 1));
+    killed(messageOf("innocent", delivery));
+    await sleep(50);
+  }
+  const steps = [];
+  const survivor = replica(async ({ reason }) => {
+    steps.push(`${reason} begins`);
+    if (reason === "innocent") survivor(messageOf("later", 1));
+    await sleep(100);
+    steps.push(`${reason} ends`);
+  });
+  await Promise.all([survivor(messageOf("other", 1)), survivor(messageOf("innocent", 12))]);
+  expect(await setAsideMessages(deps.db)).toEqual([]);
+  await expect
+    .poll(() => steps)
+    .toEqual(["other", "innocent", "later"].flatMap((name) => [`${name} begins`, `${name} ends`]));
 });
