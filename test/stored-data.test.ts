@@ -4,9 +4,9 @@ import { gunzipSync } from "node:zlib";
 import { databaseOn, formatVersion, migrations, readBackup } from "@vigie/store";
 import { sql } from "kysely";
 import { expect, test } from "vitest";
-import { backupLines } from "../cli/src/wiring/backup-file.ts";
+import { backupLines, saveBackup } from "../cli/src/wiring/backup-file.ts";
 import { openEmbeddedStore } from "../cli/src/wiring/embedded-store.ts";
-import { connectTo, emptyDatabaseUrl, testClock, testStore } from "./support/fixtures.ts";
+import { connectTo, emptyDatabaseUrl, temporaryFolder, testClock, testStore } from "./support/fixtures.ts";
 import { installation } from "./support/installation.ts";
 import { addSchools } from "./support/schools.ts";
 
@@ -62,6 +62,15 @@ test("a backup moves the embedded store to Postgres whole, and the store is back
     pages: { read: 1, skipped: 2 },
     records: { created: 1 },
   });
+});
+
+test("a backup keeps a line separator that was pasted into a text", async () => {
+  const [db, path] = [await testStore(), join(temporaryFolder(), "backup.gz")];
+  const row = { key: "Bal\u2028folk\u2029", time: new Date(0) };
+  await db.insertInto("housekeeping").values(row).execute();
+  await saveBackup(db, path, new Date());
+  await readBackup(db, backupLines(createReadStream(path)));
+  expect(await db.selectFrom("housekeeping").selectAll().execute()).toEqual([row]);
 });
 
 test("retention drops old events, snapshots and runs, and keeps records and what current readings need", async () => {

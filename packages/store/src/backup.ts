@@ -14,6 +14,9 @@ const lineSchema = z.union([
   z.object({ end: z.literal(true), rows: z.int() }),
 ]);
 
+/** JSON may hold these two separators bare, and Node 24 ends a line at them. */
+const onOneLine = (text: string) => text.replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
+
 async function columnsOf(db: Db, table: string) {
   const { rows } = await sql<{ name: string; type: string; counts: boolean }>`
     select attname as name, format_type(atttypid, atttypmod) as type, attidentity <> '' as counts
@@ -50,9 +53,8 @@ export function writeBackup(
           }>`fetch ${sql.lit(table === "contents" ? 20 : 500)} from slice`.execute(trx);
           if (rows.length === 0) break;
           total += rows.length;
-          await write(
-            `{"table":"${table}","columns":${JSON.stringify(columns)},"rows":[${rows.map(({ row }) => row).join()}]}`,
-          );
+          const slice = rows.map(({ row }) => onOneLine(row)).join();
+          await write(`{"table":"${table}","columns":${JSON.stringify(columns)},"rows":[${slice}]}`);
         }
         await sql`close slice`.execute(trx);
       }
