@@ -80,6 +80,26 @@ test("answers that are paid for are held while Postgres and NATS are down", asyn
   expect(services[1].output.stderr).toMatch(/"runId":"2027[^"]+","pageId":"\w+"/);
 });
 
+test("a server on Postgres keeps its run from a command that starts after the database was restarted", async () => {
+  const postgres = disposed(await startPostgres());
+  const vigie = await installation("postgres", { databaseUrl: postgres.url });
+  addSchools(vigie, 2);
+  vigie.configure({ schedule: "0 11 * * *" });
+  vigie.setTime("2027-03-01T09:50:00Z");
+  await vigie.start("serve");
+  await postgres.kill();
+  await postgres.start();
+  const open = holdAnswers(vigie);
+  vigie.setTime("2027-03-01T10:00:01Z");
+  await asked(vigie, 2);
+  const report = vigie.run();
+  await expect.poll(async () => (await runs(vigie)).length).toBe(2);
+  open();
+  expect((await report).pages).toMatchObject({ skipped: 2 });
+  expect(schoolsSent(vigie)).toEqual([0, 1]);
+  expect(vigie.mailbox.mails).toEqual([]);
+});
+
 test("on SIGTERM an extractor saves the answers in flight and exits 0, and another finishes the run", async () => {
   const vigie = await installation("services");
   addSchools(vigie, 8);

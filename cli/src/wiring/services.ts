@@ -35,7 +35,7 @@ export async function startPipeline(wiring: Wiring): Promise<Running> {
   const leave =
     setup.deployment.kind === "services"
       ? undefined
-      : await announcePresence(store, async () => {
+      : await announcePresence(store, setup.log, async () => {
           const { clearLeases, forgetClosedRuns } = await import("@vigie/extractor");
           await clearLeases(store.db);
           await monitor.closeAbandonedRuns();
@@ -51,7 +51,7 @@ export async function startPipeline(wiring: Wiring): Promise<Running> {
       // A one-off command sees its guests' runs through. A server is stopping because it was told to.
       await guests?.close({ waitForGuests: !wiring.resident });
       await running.stop();
-      leave?.();
+      await leave?.();
     },
   };
 }
