@@ -1,5 +1,5 @@
-import { pause } from "@vigie/runtime";
-import { deliveryOfRun, getRun, listRuns, type Run, throughOutage } from "@vigie/store";
+import { pause, persist } from "@vigie/runtime";
+import { deliveryOfRun, getRun, isStoreOutage, listRuns, type Run } from "@vigie/store";
 import type { Setup } from "../setup/setup.ts";
 import type { Pipeline } from "./pipeline.ts";
 
@@ -22,7 +22,10 @@ export async function awaitRun(
   const idleMs = config.run.idleSeconds * 1000;
   const ask = <Result>(query: () => Promise<Result>) => {
     signal.throwIfAborted();
-    return throughOutage(query, log, AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(idleMs) + MARGIN_MS)]));
+    // A deadline, since a timeout signal for each poll would stay in memory until its time had come.
+    const deadline = performance.now() + idleMs + MARGIN_MS;
+    const isOutage = (error: unknown) => isStoreOutage(error) && performance.now() < deadline;
+    return persist(query, { what: "the database", log, isOutage, signal });
   };
 
   let [seen, seenAt] = [0, performance.now()];
