@@ -164,6 +164,45 @@ describe("what governs other sections", () => {
   });
 });
 
+describe("what bears on an entry from outside it", () => {
+  const events = sample(6);
+  const list = (more) => pageText("list", { events, ...more });
+
+  test.each(["Le Bal tango commencera à 21h.", "Le Bal tango du 3 mai commencera à 21h."])(
+    "a remark that names it has it read again: %s",
+    (news) => {
+      const { keep, text } = planSections(changeOf(list(), list({ news })));
+      expect(keep.map(({ title }) => title)).toEqual(events.toSpliced(2, 1).map(({ title }) => title));
+      expect(text).toContain("Salle tango");
+    },
+  );
+
+  test("a price that stands far from the list is sent with a new entry, and read again when it changes", () => {
+    const before = list({ news: "Le vestiaire coûte deux francs." });
+    const records = read(before).map((record) => ({ ...record, price: "deux francs" }));
+    const longer = list({ news: "Le vestiaire coûte deux francs.", events: sample(7) });
+    expect(planSections(changeOf(before, longer, { records })).text).toContain("deux francs");
+    const dearer = list({ news: "Le vestiaire coûte trois francs, et non plus deux francs." });
+    expect(planSections(changeOf(before, dearer, { records })).keep).toEqual([]);
+  });
+
+  const cards = pageText("cards", { events });
+  const over = (page, title, line) => page.replace(`\n\n### ${title}`, `${line}\n\n### ${title}`);
+
+  test.each(["\nAnnulé", "\n\n### Annulé"])("a second badge %j over a heading sends the page whole", (badge) => {
+    const before = over(cards, "Bal swing", badge);
+    expect(planSections(changeOf(before, over(before, "Bal musette", badge)))).toEqual({ read: "whole" });
+  });
+
+  test("a page whose entries begin over their headings is read whole", () => {
+    const records = read(cards).map((record) =>
+      record.title === "Bal musette" ? { ...record, town: "Nyon" } : record,
+    );
+    const [before, after] = ["\nNyon", "\nMorges"].map((town) => `${over(cards, "Bal musette", town)} Nyon`);
+    expect(planSections(changeOf(before, after, { records }))).toEqual({ read: "whole" });
+  });
+});
+
 describe("a line whose digits change", () => {
   const withLine = (foot) => pageText("list", { events: sample(4), foot });
   /** Whether the last of these lines is read, when a model read each of the others. */

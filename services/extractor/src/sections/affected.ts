@@ -1,7 +1,7 @@
 import { foldText } from "@vigie/records";
-import { changesPlans } from "./date-words.ts";
+import { changesPlans, isBadge, mentionsDate } from "./date-words.ts";
 import type { Placed } from "./homes.ts";
-import { finder, titleOf, valuesOf } from "./quotes.ts";
+import { evidenceOf, finder, titleOf, valuesOf } from "./quotes.ts";
 import { meaningOf, type Section } from "./sections.ts";
 
 export interface Affected {
@@ -33,6 +33,28 @@ function noticeChanged(before: Section[], after: Section[], gone: Placed[]): boo
   return differing.some((text) => changesPlans(text) && !isAboutOwnEntry(text));
 }
 
+/** Each badge at the edge of a block, with the block across that edge: the text does not say which one it is on. */
+function looseBadges(sections: Section[]): string {
+  const blocks = linesOf(sections).filter(Boolean);
+  const badges = blocks.flatMap((block, at) => {
+    const rows = block.split("\n");
+    const across = [isBadge(rows[0] ?? "") && blocks[at - 1], isBadge(rows.at(-1) ?? "") && blocks[at + 1]];
+    return across.some((other) => other !== false) ? JSON.stringify([block, across]) : [];
+  });
+  return badges.sort().join();
+}
+
+/** The records that one of these sections speaks of, as "le bal folk commencera à 21h" does from among the news. */
+function spokenOf(placed: Placed[], sections: Section[]): Placed[] {
+  const find = finder(sections.map(({ text }) => text));
+  const isDated = sections.map(({ text, isEntry }) => isEntry || mentionsDate(text));
+  return placed.filter(({ record }) => {
+    // With another day, the same title is another evening of the series.
+    const day = find(/\b\d\d?\b/.exec(evidenceOf(record).join(" "))?.[0] ?? "");
+    return [...find(titleOf(record))].some((at) => !isDated[at] || day.has(at));
+  });
+}
+
 /** Decides what must be read after a change. Returns nothing when that is the whole page. */
 export function affectedBy(before: Section[], after: Section[], placed: Placed[]): Affected | undefined {
   const ids = new Map<string, number>();
@@ -43,7 +65,7 @@ export function affectedBy(before: Section[], after: Section[], placed: Placed[]
   const added = after.filter((section) => section.text !== "" && !known.has(newMeanings.get(section) ?? ""));
   const removed = before.filter((section) => successors(section).length === 0);
   const gone = placed.filter(({ homes }) => homes.length > 0 && homes.flatMap(successors).length === 0);
-  if (noticeChanged(before, after, gone)) return undefined;
+  if (noticeChanged(before, after, gone) || looseBadges(before) !== looseBadges(after)) return undefined;
 
   const residents = grouping(
     placed.flatMap((one) => one.homes.flatMap(successors).map((home): [Section, Placed] => [home, one])),
@@ -67,9 +89,14 @@ export function affectedBy(before: Section[], after: Section[], placed: Placed[]
   }
 
   const [inRemoved, onPage] = [finder(removed.map(({ text }) => text)), finder(after.map(({ text }) => text))];
-  for (const { record, homes } of placed) {
+  const removedProse = removed.filter((section) => !homes.has(section));
+  const inRemovedProse = finder(removedProse.map(({ text }) => text));
+  for (const { homes } of spokenOf(placed, [...added, ...removedProse])) readAll(homes.flatMap(successors));
+  for (const { record, homes, borrowed } of placed) {
     // A venue or a price may have been read from far away.
-    const lostValue = valuesOf(record).some((value) => inRemoved(value).size > 0 && onPage(value).size === 0);
+    const lostValue =
+      borrowed.some((value) => inRemovedProse(value).size > 0) ||
+      valuesOf(record).some((value) => inRemoved(value).size > 0 && onPage(value).size === 0);
     if (lostValue || homes.some((home) => successors(home).length === 0)) readAll(homes.flatMap(successors));
   }
 

@@ -46,6 +46,11 @@ export function changesPlans(text: string): boolean {
   return CHANGE_OF_PLAN.test(text);
 }
 
+/** A word or two, such as "Annulé", is a badge on one entry and not a notice. */
+export function isBadge(text: string): boolean {
+  return changesPlans(text) && text.split(" ").length <= 3;
+}
+
 /** A block that is a date and nothing else acts as a heading: a `period` such as "Mars 2027", or a `day`. */
 export function datelineKind(text: string): "period" | "day" | undefined {
   if (text.length > 80 || /\p{L}/u.test(text.replace(ANY_DATE_WORD, ""))) return undefined;

@@ -1,4 +1,4 @@
-import type { RawRecord } from "@vigie/records";
+import { foldText, type RawRecord } from "@vigie/records";
 import { outline } from "./outline.ts";
 import { evidenceOf, finder, titleOf, valuesOf } from "./quotes.ts";
 import { type Build, type Section, sectionsOf } from "./sections.ts";
@@ -7,6 +7,17 @@ import { type Build, type Section, sectionsOf } from "./sections.ts";
 export interface Placed {
   record: RawRecord;
   homes: Section[];
+  /** Its values that the page gives elsewhere, such as one price for all evenings. */
+  borrowed: string[];
+}
+
+/** Whether it took a value from the line over its heading. The page is then not cut where its entries begin. */
+function beginsAbove({ homes, borrowed }: Placed, above: (section: Section) => Section | undefined): boolean {
+  return homes.some((home) => {
+    const [, ...rows] = above(home)?.text.split("\n") ?? [];
+    const last = ` ${foldText(rows.at(-1) ?? "")} `;
+    return home.text.startsWith("#") && borrowed.some((value) => last.includes(` ${value} `));
+  });
 }
 
 function place(records: RawRecord[], sections: Section[]): Placed[] | undefined {
@@ -24,9 +35,12 @@ function place(records: RawRecord[], sections: Section[]): Placed[] | undefined 
       quotes.every((found) => [section, ...section.context].some((part) => found.has(placeOf.get(part) ?? -1))),
     );
     if (homes.length === 0 && evidence.length > 0) return undefined;
-    placed.push({ record, homes });
+    const own = homes.flatMap((home) => [home, ...home.context]).map((part) => placeOf.get(part) ?? -1);
+    const isElsewhere = (found: ReadonlySet<number>) => found.size > 0 && !own.some((index) => found.has(index));
+    placed.push({ record, homes, borrowed: valuesOf(record).filter((value) => isElsewhere(find(value))) });
   }
-  return placed;
+  const above = (section: Section) => sections[(placeOf.get(section) ?? 0) - 1];
+  return placed.some((one) => beginsAbove(one, above)) ? undefined : placed;
 }
 
 /** The last blocks, when they stay last while the event above them changes, and no record draws on them. */

@@ -3,9 +3,10 @@ import { foldText, type RawRecord } from "@vigie/records";
 import { GAP } from "../model/parts.ts";
 import { type Affected, affectedBy } from "./affected.ts";
 import { type Counters, type Fetch, ignorableChanges } from "./counters.ts";
-import { changesPlans, mentionsDate } from "./date-words.ts";
+import { changesPlans, isBadge, mentionsDate } from "./date-words.ts";
 import { type Placed, placeRecords } from "./homes.ts";
 import { blocksOf } from "./outline.ts";
+import { finder } from "./quotes.ts";
 import { type Section, sectionsOf } from "./sections.ts";
 
 export interface Change {
@@ -42,15 +43,17 @@ function excerptOf(blocks: string[], sections: Section[], { read, context }: Aff
     ...within(CONTEXT_LENGTH, places.toReversed(), blocks),
   ]);
   const inhabited = new Set(placed.flatMap(({ homes }) => homes.map(({ text }) => text)));
-  // A word or two, such as "Annulé", is a badge on one entry and not a notice.
-  const notices = sections
-    .filter(({ text }) => !inhabited.has(text))
-    .flatMap((section) => section.blocks)
-    .filter((place) => changesPlans(blocks[place] ?? "") && (blocks[place] ?? "").split(" ").length > 3);
+  const prose = sections.filter(({ text }) => !inhabited.has(text)).flatMap((section) => section.blocks);
+  const notices = prose.filter((place) => changesPlans(blocks[place] ?? "") && !isBadge(blocks[place] ?? ""));
+  // What gave the known entries their venue or price may give a new one the same. A dated block is left out:
+  // it gave no record where it stands, and might give one away from its headings.
+  const inProse = finder(prose.map((place) => blocks[place] ?? "").map((text) => (mentionsDate(text) ? "" : text)));
+  const lenders = placed.flatMap(({ borrowed }) => borrowed).map((value) => inProse(value).values().next().value);
   const sent = [
     ...new Set([
       ...[...read].flatMap((section) => section.blocks),
       ...ends,
+      ...lenders.flatMap((at) => prose[at ?? -1] ?? []),
       ...within(CONTEXT_LENGTH, notices, blocks),
     ]),
   ];
