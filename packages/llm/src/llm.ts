@@ -5,11 +5,11 @@ import { createTransport } from "./calls/transport.ts";
 import { createLane, type Lane } from "./chain/lane.ts";
 import { createRunMemories } from "./chain/run-memory.ts";
 import { sharedRate } from "./chain/shared-rate.ts";
-import type { Chain, Setback, Visit } from "./chain/visit.ts";
+import { type Chain, unvisited, type Visit } from "./chain/visit.ts";
 import { createWaiter } from "./chain/waiter.ts";
 import { walkChain } from "./chain/walk.ts";
 import { sizeOf, whyPassedOver } from "./providers/fit.ts";
-import { keyOf, missingKey, NO_PROVIDER, type Provider, providersOf } from "./providers/provider.ts";
+import { keyOf, NO_PROVIDER, type Provider, providersOf } from "./providers/provider.ts";
 import { createBudget } from "./spend/budget.ts";
 import { recordCalls } from "./spend/ledger.ts";
 import type { Llm, LlmDeps, Timings } from "./types.ts";
@@ -67,16 +67,12 @@ export function createLlm(deps: LlmDeps, timings: Partial<Timings> = {}): Llm {
       const size = sizeOf(question.prompt);
       const visits = providers.map((provider): Visit => {
         const memory = memoryOf(question.runId, provider.name);
-        const noKey = missingKey(provider, env);
-        const stop = noKey ? { class: "auth" as const, message: noKey } : memory.knownStop(question.prompt);
         const unfit = whyPassedOver(provider, size, question.limits, memory.usualSeconds());
-        // Splitting a request for a provider that is stopped would gain nothing.
-        const setback: Setback | undefined =
-          unfit && !(unfit.tooLarge && stop)
-            ? { class: "passed_over", message: unfit.message, tooLarge: unfit.tooLarge ? "input" : undefined }
-            : stop;
-        const nothingYet = { calls: 0, unusableAnswers: 0, latencyMs: 0, costUsd: 0 };
-        return { provider, lane: laneOf(provider), memory, ...nothingYet, setback, over: setback !== undefined };
+        return {
+          ...unvisited(provider, env, unfit, memory.knownStop(question.prompt)),
+          lane: laneOf(provider),
+          memory,
+        };
       });
       return walkChain({ chain, question, size, waiter: createWaiter(question, chain.timings) }, visits);
     },

@@ -1,9 +1,9 @@
 import type { ProviderConfig } from "@vigie/contracts";
 import { DAY_MS, type Env } from "@vigie/runtime";
-import type { Setback, Visit } from "../chain/visit.ts";
+import { type Setback, unvisited, type Visit } from "../chain/visit.ts";
 import { accounts, unread } from "../chain/walk.ts";
 import { type PromptSize, whyPassedOver } from "../providers/fit.ts";
-import { missingKey, NO_PROVIDER, providersOf, withDefaults } from "../providers/provider.ts";
+import { NO_PROVIDER, providersOf, withDefaults } from "../providers/provider.ts";
 import type { Answer, LlmSettings, Prompt, PromptImage, Question } from "../types.ts";
 
 // A request's way down the chain of providers. Nothing here does I/O.
@@ -44,17 +44,10 @@ export function hasBatchApi(provider: ProviderConfig): boolean {
 
 export function dealingsOf(question: Pick<Question<unknown>, "settings" | "limits">, size: PromptSize, env: Env) {
   return providersOf(question.settings, env).map((provider): Dealing => {
-    const noKey = missingKey(provider, env);
     const unfit = hasBatchApi(provider)
       ? whyPassedOver(provider, size, question.limits)
-      : { message: "it has no Batch API", tooLarge: false };
-    const setback: Setback | undefined =
-      unfit && !(unfit.tooLarge && noKey)
-        ? { class: "passed_over", message: unfit.message, tooLarge: unfit.tooLarge ? "input" : undefined }
-        : noKey === undefined
-          ? undefined
-          : { class: "auth", message: noKey };
-    return { provider, calls: 0, unusableAnswers: 0, latencyMs: 0, costUsd: 0, setback, over: setback !== undefined };
+      : { message: "it has no Batch API" };
+    return unvisited(provider, env, unfit);
   });
 }
 

@@ -1,10 +1,11 @@
+import type { LlmCall } from "@vigie/store";
 import { type Failure, type Reply, unusable } from "../calls/reply.ts";
-import { likelyInputTokens } from "../providers/fit.ts";
+import { likelyUsage } from "../providers/fit.ts";
 import { ledgerEntry } from "../spend/ledger.ts";
 import type { RemoteJob } from "./api.ts";
 import { cleaned } from "./connect.ts";
 import type { Round } from "./deps.ts";
-import { afterRefusal, afterResult, type BatchRequest, callIdOf, currentDealing } from "./progress.ts";
+import { afterRefusal, afterResult, type BatchRequest, callIdOf, currentDealing, type Progress } from "./progress.ts";
 import { dropJob, idsInJob, type Job, loadJobs, loadRequests, moveOn } from "./tables.ts";
 
 const SLICE = 100;
@@ -14,7 +15,6 @@ export const requestIdOf = (customId: string) => customId.slice(0, customId.last
 function entryOf({ clock }: Round, request: BatchRequest, failure: Failure | undefined, usage?: Reply["usage"]) {
   const { question } = request;
   const { provider, calls } = currentDealing(request);
-  const guess = { inputTokens: likelyInputTokens(question.size), outputTokens: question.size.expectedOutputTokens };
   return ledgerEntry({
     id: callIdOf(request),
     time: clock(),
@@ -24,7 +24,7 @@ function entryOf({ clock }: Round, request: BatchRequest, failure: Failure | und
     message: failure?.message,
     retries: calls,
     latencyMs: 0,
-    usage: usage === "unknown" ? guess : usage,
+    usage: usage === "unknown" ? likelyUsage(question.size) : usage,
     estimated: usage === "unknown",
     discounted: true,
   });
@@ -33,7 +33,8 @@ function entryOf({ clock }: Round, request: BatchRequest, failure: Failure | und
 /** A reply that was taken in before, or never asked for, changes nothing. */
 async function takeIn(round: Round, job: Job, ids: string[], replyTo: (customId: string) => Reply | undefined) {
   const { db, env, clock } = round;
-  const [moves, calls] = [[], []] as [ReturnType<typeof afterResult>[], ReturnType<typeof entryOf>[]];
+  const moves: Progress[] = [];
+  const calls: LlmCall[] = [];
   for (const request of await loadRequests(db, ids, job.id)) {
     const reply = replyTo(callIdOf(request));
     if (!reply) continue;

@@ -1,7 +1,7 @@
 import { describeError } from "@vigie/runtime";
 import { throughOutage } from "@vigie/store";
 import { type Failure, type Reply, unusable } from "../calls/reply.ts";
-import { likelyInputTokens } from "../providers/fit.ts";
+import { likelyUsage } from "../providers/fit.ts";
 import { timeoutsOf } from "../providers/provider.ts";
 import { ledgerEntry, newCallId } from "../spend/ledger.ts";
 import type { Obstacle } from "./lane.ts";
@@ -68,7 +68,6 @@ async function writeDown<Value>(
   const { id, reply, latencyMs, verdict } = made;
   const failure = "failure" in verdict ? verdict.failure : undefined;
   const estimated = reply.usage === "unknown";
-  const guess = { inputTokens: likelyInputTokens(size), outputTokens: size.expectedOutputTokens };
   const entry = ledgerEntry({
     id,
     time: chain.clock(),
@@ -78,7 +77,7 @@ async function writeDown<Value>(
     message: failure?.message,
     retries: visit.calls,
     latencyMs,
-    usage: reply.usage === "unknown" ? guess : reply.usage,
+    usage: reply.usage === "unknown" ? likelyUsage(size) : reply.usage,
     estimated,
   });
   visit.calls++;

@@ -2,8 +2,8 @@ import type { Attempt } from "@vigie/contracts";
 import type { LlmCall } from "@vigie/store";
 import type { Failure } from "../calls/reply.ts";
 import type { Transport } from "../calls/transport.ts";
-import type { PromptSize } from "../providers/fit.ts";
-import type { Provider } from "../providers/provider.ts";
+import type { PromptSize, whyPassedOver } from "../providers/fit.ts";
+import { missingKey, type Provider } from "../providers/provider.ts";
 import type { Budget } from "../spend/budget.ts";
 import type { LlmDeps, Question, Timings } from "../types.ts";
 import type { Lane } from "./lane.ts";
@@ -44,4 +44,21 @@ export interface Visit {
   setback?: Setback;
   /** Nothing more is to be had from this provider for this request. */
   over: boolean;
+}
+
+/** A visit before its first call, which is over at once if the provider is unfit, stopped or without its key. */
+export function unvisited(
+  provider: Provider,
+  env: LlmDeps["env"],
+  unfit: ReturnType<typeof whyPassedOver>,
+  knownStop?: Failure,
+): Omit<Visit, "lane" | "memory"> {
+  const noKey = missingKey(provider, env);
+  const stop = noKey ? { class: "auth" as const, message: noKey } : knownStop;
+  // Splitting a request for a provider that is stopped would gain nothing.
+  const setback: Setback | undefined =
+    unfit && !(unfit.tooLarge && stop)
+      ? { class: "passed_over", message: unfit.message, tooLarge: unfit.tooLarge ? "input" : undefined }
+      : stop;
+  return { provider, calls: 0, unusableAnswers: 0, latencyMs: 0, costUsd: 0, setback, over: setback !== undefined };
 }

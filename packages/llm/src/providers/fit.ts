@@ -24,6 +24,11 @@ export function likelyInputTokens({ bytes, imageTokens }: PromptSize): number {
   return Math.ceil(bytes / 3) + imageTokens;
 }
 
+/** For a call whose tokens the provider did not report. */
+export function likelyUsage(size: PromptSize) {
+  return { inputTokens: likelyInputTokens(size), outputTokens: size.expectedOutputTokens };
+}
+
 /** What a budget sets aside: about twice what prose takes, and what providers add around it. */
 export function mostInputTokens({ bytes, imageTokens }: PromptSize): number {
   return Math.ceil(bytes / 2) + 2 * imageTokens + 300;
