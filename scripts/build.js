@@ -26,7 +26,11 @@ const rawImports = {
 await rm(outdir, { recursive: true, force: true });
 await build({
   absWorkingDir: root,
-  entryPoints: { "pdf-process": "services/fetcher/src/formats/pdf-process.ts", vigie: "cli/src/main.ts" },
+  entryPoints: {
+    "html-thread": "services/fetcher/src/html/html-thread.ts",
+    "pdf-process": "services/fetcher/src/formats/pdf-process.ts",
+    vigie: "cli/src/main.ts",
+  },
   outdir,
   bundle: true,
   splitting: true,

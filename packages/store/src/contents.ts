@@ -43,8 +43,7 @@ export async function putContents(db: Db, contents: readonly Content[], now: Dat
   if (byHash.size === 0) return;
   const rows = [...byHash.values()].map(({ hash, body, parts }) => ({
     hash,
-    // PGlite encodes a binary parameter byte by byte in JavaScript, which is many times slower.
-    body: sql<Uint8Array>`decode(${Buffer.from(body).toString("hex")}::text, 'hex')`,
+    body,
     parts: json(parts),
     used_at: now,
   }));
@@ -58,12 +57,8 @@ export async function putContents(db: Db, contents: readonly Content[], now: Dat
 /** The bodies that exist, by hash. */
 export async function getContents(db: Db, hashes: readonly string[]): Promise<Map<string, Uint8Array>> {
   if (hashes.length === 0) return new Map();
-  const rows = await db
-    .selectFrom("contents")
-    .select(["hash", sql<string>`encode(body, 'hex')`.as("hex")])
-    .where("hash", "=", anyOf(hashes))
-    .execute();
-  return new Map(rows.map((row) => [row.hash, Buffer.from(row.hex, "hex")]));
+  const rows = await db.selectFrom("contents").select(["hash", "body"]).where("hash", "=", anyOf(hashes)).execute();
+  return new Map(rows.map((row) => [row.hash, row.body]));
 }
 
 export function missingContent(hash: string): Error {

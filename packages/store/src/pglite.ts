@@ -1,9 +1,11 @@
 import { existsSync, fsyncSync } from "node:fs";
 import { open, readdir, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { PGlite } from "@electric-sql/pglite";
+import { PGlite, parse, types } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
 import pLimit from "p-limit";
+import pgUtils from "pg/lib/utils.js";
+import { serialize } from "pg-protocol";
 import type { Pool } from "./pool.ts";
 import { singleSession } from "./single-session.ts";
 
@@ -49,14 +51,31 @@ async function create(folder: string): Promise<void> {
   await sync(dirname(folder));
 }
 
+/**
+ * One statement in one message, with values written as `pg` writes them. PGlite's own `query` makes six exchanges
+ * and encodes text and bytes one at a time, which took more time than Postgres did.
+ */
+function statement(text: string, parameters: readonly unknown[]): Buffer {
+  return Buffer.concat([
+    serialize.parse({ text }),
+    serialize.bind({ values: [...parameters], valueMapper: (value) => pgUtils.prepareValue(value) }),
+    serialize.describe({ type: "P" }),
+    serialize.execute(),
+    serialize.sync(),
+  ]);
+}
+
+const parsers = { [types.BYTEA]: (text: string) => Buffer.from(text.slice("\\x".length), "hex") };
+
 /** Opens PGlite on a folder, which the caller must have locked, or in memory. */
 export async function pglitePool(folder?: string): Promise<Pool> {
   if (folder && !existsSync(folder)) await create(folder);
-  const pglite = await PGlite.create(folder ? { fs: new SyncedFolder(folder), startParams: START } : {});
+  const pglite = await PGlite.create({ parsers, ...(folder && { fs: new SyncedFolder(folder), startParams: START }) });
   return singleSession({
     async query(text, parameters) {
-      const { rows, affectedRows } = await pglite.query(text, [...parameters]);
-      return { rows, rowCount: affectedRows ?? 0 };
+      const messages = await pglite.execProtocolStream(statement(text, parameters), { syncToFs: false });
+      const [result] = parse.parseResults(messages, pglite.parsers);
+      return { rows: result?.rows ?? [], rowCount: result?.affectedRows ?? 0 };
     },
     end: () => pglite.close(),
   });

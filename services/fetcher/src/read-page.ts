@@ -26,14 +26,14 @@ export interface PageResult {
   leads?: Leads;
 }
 
-export interface PageTools extends Pick<ReaderDeps, "clock"> {
+export interface PageTools extends Pick<ReaderDeps, "clock" | "threads"> {
   web: JobWeb;
   cache: HttpCache;
   renderer: Renderer;
 }
 
 /** Reads the addresses of one source, each to its outcome. */
-export function pageReader(job: SourceJob, { web, cache, renderer, clock }: PageTools) {
+export function pageReader(job: SourceJob, { web, cache, renderer, clock, threads }: PageTools) {
   const { source, config, signal } = job;
   const loadPosters = posterLoader(job, web, cache);
 
@@ -51,7 +51,13 @@ export function pageReader(job: SourceJob, { web, cache, renderer, clock }: Page
     earlier?: Remembered<Leads>,
   ): Promise<{ reading: Reading; version: Version }> {
     const render: DocumentContext["render"] = (reply, html) => renderer.read({ reply, html, settings, job, web });
-    const context = { settings, earlierFormat: earlier?.detail.format, signal, ...(source.render && { render }) };
+    const context = {
+      settings,
+      earlierFormat: earlier?.detail.format,
+      threads,
+      signal,
+      ...(source.render && { render }),
+    };
     // What scripts show may change while the page's own bytes do not.
     let reusable = source.render && earlier?.detail.format === "page" ? undefined : earlier;
     let url = asked;

@@ -18,7 +18,11 @@ export function createSourceReader(deps: ReaderDeps): DetailedReader {
   async function* inspect(job: SourceJob): AsyncIterable<PageResult> {
     const { url, maxPages = job.config.fetch.maxPages } = job.source;
     if (url !== undefined) {
-      yield* crawl(url, maxPages, pageReader(job, { web: web.forJob(job), cache, renderer, clock: deps.clock }));
+      yield* crawl(
+        url,
+        maxPages,
+        pageReader(job, { web: web.forJob(job), cache, renderer, clock: deps.clock, threads: deps.threads }),
+      );
       return;
     }
     const { readFileSource } = await import("./files/read-file-source.ts");

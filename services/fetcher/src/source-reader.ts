@@ -1,6 +1,7 @@
 import type { Config, Snapshot, SourceConfig } from "@vigie/contracts";
 import type { Clock, Env, Logger } from "@vigie/runtime";
 import type { Content, Db } from "@vigie/store";
+import type { HtmlThreads } from "./html/html-threads.ts";
 
 export interface ReaderDeps {
   /** Holds what conditional requests need. Without it, as in a probe, everything is fetched afresh. */
@@ -10,6 +11,8 @@ export interface ReaderDeps {
   env: Env;
   /** The folder that `file:` sources are relative to. */
   baseDir: string;
+  /** Without them, pages are converted on the calling thread. */
+  threads?: HtmlThreads;
 }
 
 export interface SourceJob {

@@ -1,4 +1,5 @@
 import { looksLikeCalendar } from "../addresses.ts";
+import type { HtmlThreads } from "../html/html-threads.ts";
 import { tidy } from "../html/line-buffer.ts";
 import { type Forward, readHtml } from "../html/read-html.ts";
 import { scaleImage } from "../images/scale.ts";
@@ -17,8 +18,12 @@ export interface DocumentContext {
   earlierFormat?: Format;
   /** Runs a page's scripts before it is read. */
   render?(reply: Reply, html: string): Promise<Reading | Forward>;
+  threads?: HtmlThreads;
   signal?: AbortSignal;
 }
+
+/** A smaller page is converted in less time than it takes to hand it to a thread. */
+const SMALL_PAGE_BYTES = 8192;
 
 async function readCalendar(text: string, { zone, wantsEvents }: ReadSettings): Promise<Reading> {
   const { parseCalendar } = await import("../calendar/parse-calendar.ts");
@@ -51,7 +56,7 @@ function refuseImpostor(reply: Reply, { settings, earlierFormat }: DocumentConte
 
 /** Throws `Unreachable` for what cannot be read. */
 export async function readDocument(reply: Reply, context: DocumentContext): Promise<Reading | Forward> {
-  const { settings, render, signal } = context;
+  const { settings, render, threads, signal } = context;
   const { body, url } = reply;
   const contentType = header(reply, "content-type");
   const format = formatOf(body, contentType);
@@ -62,6 +67,11 @@ export async function readDocument(reply: Reply, context: DocumentContext): Prom
   }
   if (format === "pdf") return readPdf(body, settings, signal);
   if (format === "image") return readingOf("image", { images: [(await scaleImage(body)) ?? []].flat() });
+  if (format === "page" && threads && !render && body.length > SMALL_PAGE_BYTES) {
+    refuseImpostor(reply, context);
+    const read = await threads.convert({ body, contentType, url: url.href, settings });
+    return "forwardsTo" in read ? { forwardsTo: new URL(read.forwardsTo) } : read;
+  }
   const text = decodeText(body, contentType);
   if (text.trim() === "") throw new Unreachable("the answer is blank; the site may be broken");
   if (format === "calendar") return readCalendar(text, settings);

@@ -1,6 +1,7 @@
 import { clip, createEvent, type EventOf, pageRef } from "@vigie/contracts";
 import { type Env, type Running, redactor, together } from "@vigie/runtime";
 import { jsonContent, pinnedConfigs } from "@vigie/store";
+import { htmlThreads } from "../html/html-threads.ts";
 import { createSourceReader } from "../read-source.ts";
 import type { SourceItem } from "../source-reader.ts";
 import type { ServiceDeps } from "./deps.ts";
@@ -22,7 +23,8 @@ const MAX_NOTES = 20;
 
 export async function startFetcher(deps: FetcherDeps): Promise<Running> {
   const { db, bus, clock } = deps;
-  const reader = createSourceReader(deps);
+  const threads = htmlThreads();
+  const reader = createSourceReader({ ...deps, threads });
   const configOf = pinnedConfigs(db);
   const reportSource = sourceReporter(deps);
   const redact = redactor(deps.env);
@@ -76,5 +78,8 @@ export async function startFetcher(deps: FetcherDeps): Promise<Running> {
   });
 
   const running = together(...(deps.resident ? [followSchedule(deps)] : []), runs, sources);
-  return { done: running.done, stop: () => running.stop().then(() => reader.close()) };
+  return {
+    done: running.done,
+    stop: () => running.stop().then(async () => void (await Promise.all([reader.close(), threads.close()]))),
+  };
 }

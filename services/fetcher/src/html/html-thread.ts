@@ -1,0 +1,20 @@
+// The entry point of the threads that convert pages.
+import { decodeText } from "../formats/decode.ts";
+import type { Reading, ReadSettings } from "../reading.ts";
+import { readHtml } from "./read-html.ts";
+
+export interface HtmlTask {
+  body: Uint8Array;
+  contentType?: string;
+  url: string;
+  settings: ReadSettings;
+}
+
+/** An address is text here, since a `URL` does not cross between threads. */
+export type HtmlResult = Reading | { forwardsTo: string };
+
+export default async function convert({ body, contentType, url, settings }: HtmlTask): Promise<HtmlResult> {
+  const html = decodeText(Buffer.from(body.buffer, body.byteOffset, body.byteLength), contentType);
+  const reading = await readHtml(html, new URL(url), settings);
+  return "forwardsTo" in reading ? { forwardsTo: reading.forwardsTo.href } : reading;
+}
