@@ -20,6 +20,17 @@ function folderOf(files) {
   return folder;
 }
 
+const FLYER = `%PDF-1.4
+1 0 obj << /Type /Catalog /Pages 2 0 R >> endobj
+2 0 obj << /Type /Pages /Kids [3 0 R] /Count 1 >> endobj
+3 0 obj << /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents 4 0 R
+  /Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >> >> endobj
+4 0 obj << /Length 66 >> stream
+BT /F 12 Tf 50 700 Td (mardi 1 juin 2027, 20h30 : Bal folk) Tj ET
+endstream endobj
+trailer << /Root 1 0 R >>
+%%EOF`;
+
 const said = (title, start, evidence, more) => ({ title, start, evidence, ...more });
 
 /** What a faultless model would answer for each shipped page. */
@@ -105,7 +116,7 @@ test("scores each provider alone on the shipped set, enters the ledger, and save
   for (const absent of ["careful", "\u001b"]) expect(stdout).not.toContain(absent);
 });
 
-test("reads your own tasks, loads images from the folder alone, and obeys the budget", async () => {
+test("reads PDFs and your own tasks, loads images from the folder alone, and obeys the budget", async () => {
   const vigie = await installation();
   const schema = { type: "object", required: ["mood"], properties: { mood: { enum: ["glad", "cross"] } } };
   vigie.configure({ tasks: { reviews: { instructions: "Classify this review.", records: "one", schema } } });
@@ -115,6 +126,8 @@ test("reads your own tasks, loads images from the folder alone, and obeys the bu
     "bal.html": agendaPage("École", [event]) + images,
     "bal_files/affiche.png": readFileSync(join(EXAMPLES, "fr-poster.png")),
     "bal.expected.json": JSON.stringify({ today: "2027-03-01", records: [event] }),
+    "spring/flyer.pdf": FLYER,
+    "spring/flyer.expected.yml": "today: 2027-03-01\nrecords: [{ title: Bal folk, start: 2027-06-01 20:30 }]",
     "review.txt": "Lovely service.",
     "review.expected.yaml": "\ufefftask: reviews\r\nrecords:\r\n  - mood: glad\r\n",
     "forgotten.html": "<p>No labels.</p>",
@@ -122,8 +135,9 @@ test("reads your own tasks, loads images from the folder alone, and obeys the bu
   vigie.model.script = (request) =>
     request.system.includes("Classify") ? answerWith(request, () => [{ mood: "glad" }]) : readsEvents(request);
   const { code, json } = await vigie.vigie("eval", folder, "--json");
-  expect([code, json]).toMatchObject([0, { providers: [{ records: { correct: 2 } }], unlabelled: ["forgotten.html"] }]);
-  expect([vigie.model.requests.map(({ images }) => images).sort(), vigie.site.hits]).toEqual([[0, 1], []]);
+  expect([code, json]).toMatchObject([0, { providers: [{ records: { correct: 3 } }], unlabelled: ["forgotten.html"] }]);
+  const withImages = vigie.model.requests.find(({ documents }) => pageOf(documents[0]) === "bal.html");
+  expect([withImages.images, vigie.site.hits]).toEqual([1, []]);
 
   vigie.takeSent();
   vigie.configure({ budget: { monthlyUsd: 0.001 } });
