@@ -27,7 +27,7 @@ export async function startWorker(name: Worker, wiring: Wiring): Promise<Running
   return name === "monitor" ? together(keepHouse(wiring), worker) : worker;
 }
 
-/** Fetcher, extractor and monitor in this process. They stop in the order in which a page passes through them. */
+/** Fetcher, extractor and monitor in this process. The monitor stops last, to hear what the others finish. */
 export async function startPipeline(wiring: Wiring): Promise<Running> {
   const { setup, store, bus } = wiring;
   const monitor = await (await starters.monitor())(depsOf("monitor", wiring));
@@ -42,15 +42,18 @@ export async function startPipeline(wiring: Wiring): Promise<Running> {
           if (!wiring.resident) await forgetClosedRuns(store.db);
         });
   const extractor = await startWorker("extractor", wiring);
-  const running = together(await startWorker("fetcher", wiring), extractor, keepHouse(wiring), monitor);
+  const fetcher = await startWorker("fetcher", wiring);
+  const watchers = together(keepHouse(wiring), monitor);
   const host = { pool: store.pool, publish: bus.publish };
   const guests = store.role === "holder" ? await hostGuests(setup.dataDir, host, setup.log) : undefined;
   return {
-    done: running.done,
+    done: together(fetcher, extractor, watchers).done,
     async stop() {
       // A one-off command sees its guests' runs through. A server is stopping because it was told to.
       await guests?.close({ waitForGuests: !wiring.resident });
-      await running.stop();
+      // At once: a fetcher held back by a full queue would keep the extractor paying for pages until it had room.
+      await Promise.all([fetcher.stop(), extractor.stop()]);
+      await watchers.stop();
       await leave?.();
     },
   };

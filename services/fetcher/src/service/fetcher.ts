@@ -77,7 +77,8 @@ export async function startFetcher(deps: FetcherDeps): Promise<Running> {
     handle: (requested, { redelivered }) => startRun(deps, reportSource, requested, redelivered),
   });
 
-  const running = together(...(deps.resident ? [followSchedule(deps)] : []), runs, sources);
+  // Sources stop before runs: the start of a large run waits on their queue, and would have them fetched to its end.
+  const running = together(...(deps.resident ? [followSchedule(deps)] : []), sources, runs);
   return {
     done: running.done,
     stop: () => running.stop().then(async () => void (await Promise.all([reader.close(), threads.close()]))),
