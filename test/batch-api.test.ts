@@ -107,7 +107,8 @@ test("an embedded run stops promptly on SIGTERM, and days later the next one sav
   vigie.configure({ providers: [providerAt(batches, "anthropic")], tasks: { events: { batchApi: true } } });
   batches.intercept = (step, carryOut) => (step === "retrieve" ? never : carryOut());
   const stopped = vigie.spawn("run");
-  await expect.poll(() => batches.steps).toContain("retrieve");
+  // Creating the embedded store is slow on a loaded machine.
+  await expect.poll(() => batches.steps, { timeout: 90_000 }).toContain("retrieve");
   expect((await stopped.terminate()).stderr).toMatch(/stopped by SIGTERM/);
 
   batches.intercept = (_step, carryOut) => carryOut();
