@@ -1,6 +1,7 @@
 import { answerWith } from "@vigie/scripted";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
+import { recordsCsv } from "../cli/src/commands/records/csv.ts";
 import { agendaPage, installation } from "./support/installation.ts";
 
 const bal = { title: "Bal swing", start: "2027-03-13T20:30", venue: "Casino" };
@@ -62,3 +63,11 @@ test("a model that goes blind fails one run, and the next flags its records", as
   expect((await run()).pages).toMatchObject({ read: 1 });
   expect((await vigie("records", "--json")).json.map((record) => record.flagCodes)).toEqual([["omitted"], ["omitted"]]);
 }, 120_000);
+
+test("a spreadsheet of several tasks names the task of each row", () => {
+  const record = (task, data) => ({ id: task, status: "pending", source: "s", url: "", flags: [], task, data });
+  const rows = (...records) => parse(recordsCsv(records), { bom: true, columns: true });
+  const [event, job] = [record("events", bal), record("jobs", { task: "Welding" })];
+  expect(rows(event, job)).toMatchObject([{ task: "events" }, { task: "jobs", "data.task": "Welding" }]);
+  expect(rows(event)[0]).not.toHaveProperty("task");
+});

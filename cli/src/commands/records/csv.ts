@@ -2,7 +2,7 @@ import { stringify } from "csv-stringify/sync";
 import { plain } from "../../terminal/output.ts";
 import type { RecordJson } from "./describe.ts";
 
-const OWN_COLUMNS = ["id", "status", "source", "page", "flags"];
+const OWN_COLUMNS = ["id", "status", "source", "page", "flags", "task"];
 const EVENT_COLUMNS = [
   "title",
   "start",
@@ -33,13 +33,19 @@ export function recordsCsv(records: RecordJson[]): string {
   const fields = [
     ...new Set([...(hasEvents ? EVENT_COLUMNS : []), ...records.flatMap(({ data }) => Object.keys(data))]),
   ];
-  const header = [...OWN_COLUMNS, ...fields.map((field) => (OWN_COLUMNS.includes(field) ? `data.${field}` : field))];
-  const rows = records.map(({ id, status, source, url, flags, data }) => [
+  // `vigie import` takes a row with no task for an event.
+  const isMixed = records.some(({ task }) => task !== records[0]?.task);
+  const header = [
+    ...OWN_COLUMNS.filter((column) => isMixed || column !== "task"),
+    ...fields.map((field) => (OWN_COLUMNS.includes(field) ? `data.${field}` : field)),
+  ];
+  const rows = records.map(({ id, status, source, url, flags, task, data }) => [
     id,
     status,
     source,
     url,
     flags,
+    ...(isMixed ? [task] : []),
     ...fields.map((field) => data[field] ?? ""),
   ]);
   // Excel needs the byte-order mark to read accents. Where it splits on semicolons, quotes keep a cell whole.
