@@ -42,6 +42,22 @@ describe("a date as pages write it passes with no flag", () => {
     "les 6, 13, 20 et 27 mars 2027",
     "vendredi 12 et samedi 13 mars",
     "du samedi 13 mars au dimanche 2 janvier 2028",
+    "Sa/So 13./14. März",
+    "Sat-Sun, March 13-14",
+    "Sa 13. 3.",
+    "sam 13-03",
+    "13/14.03.2027",
+    "20h 13.03.2027",
+    "13 March '27",
+    "Mar 13 - Mar 15, 2027",
+    "6 Mar, 13 Mar 2027",
+    "Sat March 13 - Sun March 14",
+    "13 mars (samedi)",
+    "les samedis 6, 13 et 20 mars",
+    "Dance with me – 13 March 2027",
+    "Entrée 15 Fr. | 13 mars 2027",
+    "Saturday 13 March – 1920s Night",
+    "samedi 13 mars, 2000 Neuchâtel",
   ])("%s", (text) => {
     expect(once(text, { start: "2027-03-13T20:30" })).toMatchObject([{ start: "2027-03-13T20:30", flags: [] }]);
   });
@@ -49,6 +65,18 @@ describe("a date as pages write it passes with no flag", () => {
   test("with its month and year in a heading", () => {
     const answer = { start: "2027-03-13", evidence: "Mars 2027 … Samedi 13" };
     expect(once("## Mars 2027\n\nSamedi 6 : Cours\n\nSamedi 13 : Bal", answer)).toMatchObject([{ flags: [] }]);
+  });
+
+  test.each([
+    ["## Avril 2027", "mar. 13", "2027-04-13"],
+    ["## Avril 2027", "Samedi 17, 20.30", "2027-04-17"],
+    ["## Avril 2027\nCasino, 2000 Neuchâtel", "17 avril", "2027-04-17"],
+    ["## Décembre 2027 - Janvier 2028", "8 janvier", "2028-01-08"],
+    ["## Décembre - Janvier 2028", "18 décembre", "2027-12-18"],
+    [`# Join us in 2027 ${"for evenings of music and dancing ".repeat(3)}`, "July 7", "2027-07-07"],
+    ["## Saison 26/27", "17 avril", "2027-04-17"],
+  ])("under %j: %s", (heading, evidence, start) => {
+    expect(once(`${heading}\n${evidence} : Bal`, { start, evidence })).toMatchObject([{ start, flags: [] }]);
   });
 
   test("when an abbreviation is both a weekday and a month", () => {
@@ -65,6 +93,10 @@ describe("what fails a check is kept, with a flag", () => {
     ["evidence_missing", "Bal le 13 mars 2027", { start: "2027-03-03", evidence: "3 mars 2027" }],
     ["date_unsupported", "samedi 20 mars 2027", {}],
     ["date_unsupported", "Bal à 13h", {}],
+    ["date_unsupported", "samedi 20.03", {}],
+    ["date_unsupported", "2027-03-04", { start: "2027-04-03" }],
+    ["date_unsupported", "Lundi de Pentecôte", { start: "2027-05-17" }],
+    ["weekday_mismatch", "13 mars 2027 (vendredi)", {}],
     ["date_invalid", "31 avril 2027", { start: "2027-04-31" }],
     ["end_before_start", "13 mars 2027", { end: "2027-03-10T23:00" }],
     ["link_not_on_page", "13 mars 2027", { url: "https://elsewhere.example/bal" }],
@@ -90,6 +122,11 @@ test("a quote is found whatever its spacing, case, typography and links", () => 
   const evidence = "l'été - Samedi 13 mars 2027, 20 h 30";
   expect(once(text, { start: "2027-03-13", evidence })).toMatchObject([{ flags: [] }]);
   expect(highlight(`Bal. ${text} !`, evidence).map((part) => part.marked)).toEqual([false, true, false]);
+});
+
+test("titles that differ in a year are not one entry printed twice", () => {
+  const answers = ["Nés en 2015", "Nés en 2016"].map((title) => ({ title, start: "2027-03-13" }));
+  expect(once("samedi 13 mars", answers)).toHaveLength(2);
 });
 
 test("21h-2h ends the next day", () => {
@@ -125,6 +162,12 @@ describe("years", () => {
     const read = page();
     expect(read("2027-03-01", "Festival le 13 mars", { start: "2027-03-13" })).toMatchObject([{ flags: [] }]);
     expect(read("2027-11-01", "Festival le 13 mars", { start: "2028-03-13" })).toEqual([]);
+  });
+
+  test("a model that takes too early a year does not lose the event", () => {
+    expect(page()("2027-12-20", "9 janvier", { start: "2027-01-09" })).toMatchObject([{ start: "2028-01-09" }]);
+    expect(once("samedi 13 mars", { start: "2026-03-13" })).toMatchObject([{ start: "2027-03-13", flags: [] }]);
+    expect(once("samedi 14 mars", { start: "2026-03-14" })).toEqual([]);
   });
 
   test("a year on the page outranks the age of the text", () => {
@@ -171,6 +214,10 @@ describe("ce samedi", () => {
     expect(read(day, text, { start: "2027-03-20" }).map(({ start }) => start)).toEqual(starts);
   });
 
+  test("is not the Saturday of next week", () => {
+    expect(once("Samedi de la semaine prochaine", { start: "2027-03-13" })).toMatchObject([{ start: "2027-03-13" }]);
+  });
+
   test("is new when the title below it is", () => {
     const read = page();
     read("2027-03-01", "## Ce samedi\nBal", { start: "2027-03-06", evidence: "Ce samedi" });
@@ -202,6 +249,15 @@ describe("rules", () => {
     ["Tous les mercredis", { rule: "often" }, ["rule_doubtful"]],
   ])("%s %j", (text, answer, flags) => {
     expect(once(text, { ...weekly, ...answer })).toMatchObject([{ start: "2027-03-03T19:00", flags }]);
+  });
+
+  test("that the model leaves out do not move or lose the date that it gives", () => {
+    const read = page();
+    for (const [day, start] of [
+      ["2027-03-08", "2027-04-02"],
+      ["2027-04-05", "2027-05-07"],
+    ])
+      expect(read(day, "Chaque premier vendredi du mois", { start })).toMatchObject([{ start, flags: [] }]);
   });
 
   test("do not run for another year when their last day has none", () => {

@@ -32,6 +32,8 @@ test.each([
   [{ venue: "Casino" }, { venue: "Casino", start: "2027-03-13T19:30", timezone: "UTC" }, "same"],
   [{ title: "Bal du printemps" }, { title: "Bal du printemps" }, "same"],
   [{}, {}, "doubtful"],
+  [{ title: "Portes ouvertes" }, { title: "Portes ouvertes" }, "doubtful"],
+  [{ title: "Pratique du samedi" }, { title: "Pratique du samedi" }, "doubtful"],
   [{ title: "Swing avec orchestre", venue: "Casino" }, { title: "Swing live", venue: "Casino" }, "doubtful"],
   [{ venue: "Casino" }, { venue: "Casino", start: "2027-03-13T21:30" }, "doubtful"],
   [{ venue: "Casino" }, { venue: "Théâtre" }, "different"],
@@ -56,6 +58,33 @@ describe("on one page", () => {
       flags: [],
       data: { title: "Grande soirée swing", start: "2027-03-13T21:00", venue: "Théâtre" },
     });
+  });
+
+  test.each([
+    ["its title has a line of its own", "## Bal du printemps\nsamedi 13 mars 2027", "Spring ball"],
+    [
+      "another event has its date",
+      "samedi 13 mars 2027 : Milonga\nsamedi 13 mars 2027 : Bal du printemps",
+      "Bal printanier",
+    ],
+  ])("a rejected record does not return in the model's own words when %s", async (_, text, renamed) => {
+    const { read, only, all } = await calendar();
+    const as = (title) => read(text, { records: [{ title, start: "2027-03-13", evidence: "samedi 13 mars 2027" }] });
+    await as("Bal du printemps");
+    await all("reject");
+    for (const title of ["Grand bal du printemps", renamed, "Le bal de printemps", "Bal du printemps"]) {
+      await as(title);
+      expect((await only()).status).toBe("rejected");
+    }
+  });
+
+  test("a title that says cancelled, and a new date that names no former one, reach the owner", async () => {
+    const { read, list, all } = await calendar();
+    await read([on13("Bal"), on13("Milonga")].join("\n"));
+    await all("approve");
+    const { notices } = await read(`${on13("Bal - ANNULÉ")}\nReportée au samedi 20 mars 2027, 20h30 : Milonga`);
+    expect(notices.map(({ title, change }) => `${title} ${change}`).sort()).toEqual(["Bal cancelled", "Milonga moved"]);
+    expect(await list()).toHaveLength(2);
   });
 
   test("two classes on one evening stay two, and an entry printed twice counts once", async () => {

@@ -2,27 +2,33 @@ import { addDays, daysBetween } from "@vigie/runtime";
 import type { Age } from "../reading/first-seen.ts";
 import type { Flag } from "../record.ts";
 import { foldText } from "../text/fold.ts";
-import type { YearLabel } from "../text/page-text.ts";
+import type { PageText } from "../text/page-text.ts";
 import { exists, weekdayOf } from "./local-time.ts";
-import { dateTokens, type Mention, mentionOf, showsADate } from "./mentions.ts";
+import { dateTokens, type Mention, mentionOf, numbersAWeekday, showsADate } from "./mentions.ts";
 import {
   DAYS_FROM_TODAY,
   ENGLISH_WEEKDAYS,
-  MONTHS,
   SAYS_NEXT,
+  SAYS_NEXT_WEEK,
+  SAYS_REPEATS,
   SAYS_THIS,
   SAYS_WEEKEND,
   weekdaysIn,
 } from "./vocabulary.ts";
+import { labelledYear, type YearLabel } from "./year-labels.ts";
 
 /** What a page says about one entry's date. */
 export interface DateContext {
   evidence: string;
   /** The lines that hold the entry; empty for a poster. */
   ownText: string;
-  pageTokens(): string[];
-  yearLabel(): YearLabel | undefined;
+  page: Pick<PageText, "mentionOf" | "namesMonth">;
+  yearLabel(year: number): YearLabel | undefined;
   firstSeen: Age;
+  /** The day from which the model counted. */
+  today: string;
+  /** As the model gives it, the event was over before its text appeared. */
+  wasOver: boolean;
 }
 
 export interface Resolved {
@@ -34,6 +40,8 @@ export interface Resolved {
 const RECENT_DAYS = 60;
 /** How far ahead a weekday alone may place a date. */
 const FARTHEST_DAYS = 550;
+/** In December, a January with no year is the coming one. */
+const NEW_YEAR_DAYS = 120;
 
 export const inYear = (day: string, year: number) => `${year}${day.slice(4)}`;
 export const yearOf = (day: string) => Number(day.slice(0, 4));
@@ -53,11 +61,15 @@ function weekdayChecked(day: string, mention: Mention): Resolved {
   return { day, flag: { code: "weekday_mismatch", message } };
 }
 
-/** A season's autumn is in its first year. Its summer may be in either. */
-function labelledYear(day: string, { years: [first = 0, second] }: YearLabel): number {
-  const month = Number(day.slice(5, 7));
-  if (!second || ((month === 7 || month === 8) && yearOf(day) === first)) return first;
-  return month > 8 ? first : second;
+/** A year that the model takes too late is brought back. One that it takes too early needs a sign from the page. */
+function likeliestDay(given: string, mention: Mention, { firstSeen, wasOver }: DateContext): string {
+  const latest = inYear(given, latestYear(given, firstSeen.day));
+  if (latest <= given) return latest;
+  if (!wasOver || agrees(given, mention)) return given;
+  if (mention.weekdays.length > 0) return agrees(latest, mention) ? latest : given;
+  return yearOf(given) === yearOf(firstSeen.day) && daysBetween(firstSeen.day, latest) <= NEW_YEAR_DAYS
+    ? latest
+    : given;
 }
 
 function resolveYear(given: string, mention: Mention, context: DateContext): Resolved {
@@ -66,8 +78,8 @@ function resolveYear(given: string, mention: Mention, context: DateContext): Res
   if (dateTokens(`${context.evidence}\n${context.ownText}`).includes(given.slice(0, 4)))
     return weekdayChecked(given, mention);
 
-  const day = inYear(given, Math.min(yearOf(given), latestYear(given, firstSeen.day)));
-  const label = context.yearLabel();
+  const day = likeliestDay(given, mention, context);
+  const label = context.yearLabel(yearOf(given));
   const labelled = label && inYear(given, labelledYear(given, label));
   if (labelled === given) return weekdayChecked(given, mention);
   const labelsMonth = label?.months.includes(Number(given.slice(5, 7)));
@@ -100,6 +112,7 @@ function resolveRelative(given: string, folded: string, from: string): string | 
   if (weekdays.length === 0 && SAYS_WEEKEND.test(folded)) weekdays.push(6, 5, 0);
   const weekday = weekdays.includes(weekdayOf(given)) ? weekdayOf(given) : weekdays[0];
   if (weekday === undefined) return undefined;
+  if (SAYS_NEXT_WEEK.test(folded)) return addDays(from, 7 - (weekdayOf(from) || 7) + (weekday || 7));
   return addDays(from, (weekday - weekdayOf(from) + 7) % 7 || (SAYS_NEXT.test(folded) ? 7 : 0));
 }
 
@@ -127,13 +140,20 @@ export function resolveDate(given: string, context: DateContext): Resolved {
   );
   if (mention && (mention.weekdays.length > 0 || !isRelative)) {
     const month = Number(given.slice(5, 7));
-    const named = context.ownText === "" || context.pageTokens().some((token) => MONTHS.get(token) === month);
+    const named = context.ownText === "" || context.page.namesMonth(month);
     return (named ? resolveYear : resolveMonth)(given, mention, context);
   }
-  if (!showsADate(dateTokens(context.evidence)) && exists(given)) {
-    const relative = resolveRelative(given, folded, context.firstSeen.day);
-    const elsewhere = relative && isRelative ? undefined : mentionOf(context.pageTokens(), given);
-    if (elsewhere?.withMonth) return resolveYear(given, { ...elsewhere, weekdays: weekdaysIn(folded) }, context);
+  const tokens = dateTokens(context.evidence);
+  const weekdays = weekdaysIn(folded);
+  // "Tous les jeudis" gives any Thursday, even when the model gave one date and no rule.
+  if (!isRelative && weekdays.length > 0 && SAYS_REPEATS.test(folded) && !numbersAWeekday(tokens))
+    return weekdayChecked(given, { withMonth: false, weekdays });
+  if (!showsADate(tokens) && exists(given)) {
+    // A model that puts "lundi de Pentecôte" weeks ahead was not counting from today.
+    const isCounted = isRelative || (!numbersAWeekday(tokens) && daysBetween(context.today, given) <= 7);
+    const relative = isCounted ? resolveRelative(given, folded, context.firstSeen.day) : undefined;
+    const elsewhere = relative && isRelative ? undefined : context.page.mentionOf(given);
+    if (elsewhere?.withMonth) return resolveYear(given, { ...elsewhere, weekdays }, context);
     if (relative) return { day: relative };
   }
   return { day: given, flag: { code: "date_unsupported", message: `The quoted text does not show the date ${given}` } };

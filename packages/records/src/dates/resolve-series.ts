@@ -28,7 +28,7 @@ function resolveUntil(until: string | undefined, context: DateContext): string |
   const day = until && untilDay(until);
   if (!day) return until;
   const mention = statedMention(day, context);
-  const supported = !mention?.withMonth || context.yearLabel()?.years.includes(yearOf(day));
+  const supported = !mention?.withMonth || context.yearLabel(yearOf(day))?.years.includes(yearOf(day));
   const year =
     mention?.year ?? (supported ? yearOf(day) : Math.min(yearOf(day), latestYear(day, context.firstSeen.day)));
   return inYear(day, year);
@@ -65,8 +65,9 @@ export function resolveSeries(raw: RawEvent & { rule: string }, context: DateCon
   const folded = foldText(`${context.evidence}\n${context.ownText}`);
   const weekdays = weekdaysIn(foldText(context.evidence));
   if (!SAYS_REPEATS.test(folded) && startStated) {
-    const tokens = context.ownText === "" ? dateTokens(context.evidence) : context.pageTokens();
-    const listed = days.slice(0, MAX_LISTED).filter((listed) => mentionOf(tokens, listed)?.withMonth);
+    const mentionAt = (day: string) =>
+      context.ownText === "" ? mentionOf(dateTokens(context.evidence), day) : context.page.mentionOf(day);
+    const listed = days.slice(0, MAX_LISTED).filter((listed) => mentionAt(listed)?.withMonth);
     const following = days.slice(1, 3).some((next) => listed.includes(next));
     if (following) return { kind: "list", days: listed.filter((listed) => !raw.except?.includes(listed)) };
     if (weekdays.length <= mention.weekdays.length) doubt("The page does not say in words that this event repeats");

@@ -36,8 +36,14 @@ export const SAYS_UNDATED_EXCEPTION =
   /\b(sauf|hors|except|excluding|not (in|during)|ausser\w*|ausgenommen|nicht (in|an|wahrend))( \w+){0,4} (vacances|feries|holidays?|\w*ferien|feiertagen?)\b/;
 export const SAYS_MOVED =
   /\b(reportee?s?|deplacee?s?|avancee? au|nouvelle date|au lieu du|initialement|postponed|moved|rescheduled|new date|verschoben|verlegt|neuer termin|neues datum|statt)\b/;
+export const SAYS_NEW_DATE =
+  /\b(?:(?:reportee?s?|deplacee?s?|avancee?s?) au|nouvelle date|(?:postponed|moved|rescheduled) (?:to|until|for)|new date|(?:verschoben|verlegt) auf|neuer termin|neues datum)\b/;
+/** At either end of a title. */
+export const MARKS_CANCELLED =
+  /^(annulee?s?|cancell?ed|abgesagt)\b|\b(annulee?s?|cancell?ed|abgesagt|entfallt|fallt aus)$/;
 export const SAYS_OFF = /\b(annulee?s?|reportee?s?|cancell?ed|postponed|abgesagt|verschoben|entfallt|fallt aus)\b/;
 export const SAYS_NEXT = /\b(prochain|next|nachste[nr]?|kommende[nr]?)\b/;
+export const SAYS_NEXT_WEEK = /\b(semaine prochaine|next week(?! end)|(nachste|kommende)[nr]? woche)\b/;
 export const SAYS_THIS = /\b(ce|this|diese[nrs]?)\b/;
 export const SAYS_WEEKEND = /\b(week ?end|wochenende)\b/;
 export const DAYS_FROM_TODAY: [RegExp, number][] = [

@@ -4,8 +4,7 @@ import { dayPart, exists, hasTime, instantOf, timePart, wallMs } from "../dates/
 import { lastDayOf, seriesStarts } from "../dates/occurrences.ts";
 import { ruleDays } from "../dates/rule.ts";
 import { compareNames, comparePlaces } from "./places.ts";
-import { compareTitles, isAkin, isWording, readTitle } from "./titles.ts";
-import { sharedWords } from "./words.ts";
+import { compareTitles, isAkin, isWording, shareAName } from "./titles.ts";
 
 export const isSeries = (event: EventData) => event.recurrence?.rule !== undefined;
 const zoneOf = (event: EventData) => event.timezone ?? "UTC";
@@ -58,7 +57,7 @@ export function judgePair(a: EventData, b: EventData, close: boolean): "same" | 
   if (compareNames(a.town, b.town) === "differ") return "different";
   const [times, places] = [compareTimes(a, b), comparePlaces(a, b)];
   if (titles === "distant") return times === "agree" && places === "agree" ? "doubtful" : "different";
-  const named = sharedWords(readTitle(a.title).names, readTitle(b.title).names).length > 0;
+  const named = shareAName(a.title, b.title);
   if (places === "differ") return titles === "same" && times === "agree" && named ? "doubtful" : "different";
   const tied = places === "agree" || (a.url !== undefined && a.url === b.url);
   if (times === "differ") return isWording(titles) && (tied || close || named) ? "doubtful" : "different";

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { unique } from "../data.ts";
+import { WEEKDAYS } from "../dates/vocabulary.ts";
 import { nested, sharedWords, significantWords, wordSet } from "./words.ts";
 
 // Words are in the form that `significantWords` gives: no accent, no final s.
@@ -30,6 +31,11 @@ const LEVELS = wordSet("beginner intermediate advanced children teen adult senio
 const STYLES = wordSet(`swing lindy balboa blue charleston shag boogie rock jazz salsa bachata kizomba tango valse zouk
   forro folk country flamenco ballet claquette`);
 const COMMON = wordSet("dance level hop roll west coast grand grande groupe group libre solo argentin cubaine tou");
+/** They tell a school's events apart, but every school has its "Portes ouvertes". */
+const COMMONPLACE = wordSet(`porte ouverte journee open house day tag offenen tur essai trial taster decouverte gratuit
+  gratuite free schnupperkur schnupperstunde probestunde assemblee generale general meeting spectacle show gala annuel
+  annuelle fin annee ecole school schule tanzabend tanzkur tanzparty tanztee tea apre midi afternoon evening soir
+  weekend week end mensuel mensuelle monthly weekly hebdomadaire jam session live dj`);
 
 interface Title {
   /** Sorted. */
@@ -100,6 +106,12 @@ export function compareTitles(first: string, second: string): Likeness {
   const isVague =
     Math.min(a.words.length, b.words.length) === 1 && shared === 0 && subjectA.length + subjectB.length > 0;
   return isVague ? "related" : "reworded";
+}
+
+/** Whether two titles share a word that two schools would not both use by chance. */
+export function shareAName(first: string, second: string): boolean {
+  const shared = sharedWords(readTitle(first).names, readTitle(second).names);
+  return shared.some((word) => !COMMONPLACE.has(word) && !WEEKDAYS.has(word));
 }
 
 export const isWording = (likeness: Likeness) => likeness === "same" || likeness === "reworded";

@@ -16,6 +16,9 @@ const slotOf = (event: EventFields, day = dayPart(event.start)) =>
 
 function isRepeat(a: EventEntry, b: EventEntry): boolean {
   if (!shareDays(a.data, b.data) || comparePlaces(a.data, b.data) === "differ") return false;
+  // Titles are compared without years, but a page that has "Nés en 2015" and "Nés en 2016" means two classes.
+  const [yearA, yearB] = [a, b].map(({ data }) => /\b20\d\d\b/.exec(data.title)?.[0]);
+  if (yearA && yearB && yearA !== yearB) return false;
   if (a.data.recurrence?.rule !== b.data.recurrence?.rule) return false;
   const times = compareTimes(a.data, b.data);
   return times === "agree" || (times === "unknown" && !a.parsed);

@@ -13,18 +13,30 @@ const DAY_MINUTES = 1440;
 const dayKey = (event: EventFields) => (isSeries(event) ? "every" : dayPart(event.start));
 const minutesOf = (event: EventFields) => wallMs(`1970-01-01${timePart(event.start)}`) / 60_000 || 0;
 
-/** How well an entry fits what its page showed before; nothing if it cannot be the same event. */
-function fit(entry: EventEntry, known: Sighting, isElsewhere: boolean): number | undefined {
+/** Whether one reading's lines are all among the other's, as when one quote is longer or one title is not found. */
+function nestedLines(a: string, b: string): boolean {
+  const [fewer = [], more = []] = [a.split(" "), b.split(" ")].sort((x, y) => x.length - y.length);
+  return fewer.every((line) => more.includes(line));
+}
+
+/**
+ * How well an entry fits what its page showed before; nothing if it cannot be the same event. `printedIn` are the lines
+ * in which the page still has the known one.
+ */
+function fit(entry: EventEntry, known: Sighting, printedIn: string | undefined): number | undefined {
   const [now, before] = [entry.data, eventOf(known)];
   const titles = compareTitles(now.title, before.title);
   if (titles === "opposed" || !shareDays(now, before)) return undefined;
   const [times, places] = [compareTimes(now, before), comparePlaces(now, before)];
-  const sameLines = entry.lines !== undefined && entry.lines === known.lines;
+  const isThere = printedIn !== undefined && entry.lines !== undefined && nestedLines(printedIn, entry.lines);
+  const isOwnWording = entry.gap === undefined;
+  const sameLines = entry.lines !== undefined && (entry.lines === known.lines || (isThere && isOwnWording));
   const sameSlot = times === "agree" && places !== "differ";
   if (!sameLines && compareNames(now.town, before.town) === "differ") return undefined;
   // What the page still prints in another place has not turned into this entry: the model merely left it out.
-  if ((isElsewhere || known.occurrence) && !(titles === "same" && times !== "differ" && places !== "differ"))
-    return undefined;
+  const isElsewhere = printedIn !== undefined && printedIn !== entry.lines && !(isThere && times !== "differ");
+  const isRepeat = titles === "same" || (titles === "reworded" && isOwnWording && !known.occurrence);
+  if ((isElsewhere || known.occurrence) && !(isRepeat && times !== "differ" && places !== "differ")) return undefined;
   if (!isWording(titles) && !(sameSlot && (sameLines || titles !== "unrelated"))) return undefined;
   const nearness = 1 - Math.abs(minutesOf(now) - minutesOf(before)) / DAY_MINUTES;
   const placePoints = { agree: 12, unknown: 6, differ: 0 }[places];
@@ -40,9 +52,11 @@ function fit(entry: EventEntry, known: Sighting, isElsewhere: boolean): number |
 
 function hasMoved(entry: EventEntry, known: Sighting): boolean {
   const before = eventOf(known);
-  if (known.occurrence || isSeries(before) || !isAkin(compareTitles(entry.data.title, before.title))) return false;
-  if (entry.movedFrom) return entry.movedFrom.slice(5, 10) === before.start.slice(5, 10);
-  return entry.saysMovedFrom?.(dayPart(before.start)) ?? false;
+  if (known.occurrence || isSeries(before)) return false;
+  const saysSo = entry.movedFrom
+    ? entry.movedFrom.slice(5, 10) === before.start.slice(5, 10)
+    : entry.saysMovedFrom?.(dayPart(before.start));
+  return saysSo === true && isAkin(compareTitles(entry.data.title, before.title));
 }
 
 /**
@@ -83,8 +97,7 @@ export function matchPage(entries: EventEntry[], known: Sighting[], linesOf: (kn
   const scored = open().flatMap((entry) =>
     [...new Set([byVenue, byTitle, byDay].flatMap((rivals) => rivals(entry).slice(0, MOST_RIVALS)))].flatMap(
       (sighting) => {
-        const lines = linesOf(sighting);
-        const score = fit(entry, sighting, lines !== undefined && lines !== entry.lines);
+        const score = fit(entry, sighting, linesOf(sighting));
         return score === undefined ? [] : [{ entry, sighting, score }];
       },
     ),

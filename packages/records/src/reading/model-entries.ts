@@ -1,11 +1,11 @@
 import { clip } from "@vigie/contracts";
 import { DAY_MS } from "@vigie/runtime";
 import { dayPart, exists, shifted, timePart, wallMs } from "../dates/local-time.ts";
-import { dateTokens, mentionOf } from "../dates/mentions.ts";
+import { dateTokens, mentionOf, showsADate } from "../dates/mentions.ts";
 import { type DateContext, inYear, resolveDate, yearOf } from "../dates/resolve-date.ts";
 import { resolveSeries } from "../dates/resolve-series.ts";
 import { ruleParts } from "../dates/rule.ts";
-import { SAYS_MOVED } from "../dates/vocabulary.ts";
+import { MARKS_CANCELLED, SAYS_MOVED, SAYS_NEW_DATE } from "../dates/vocabulary.ts";
 import type { Flag } from "../record.ts";
 import type { RawEvent } from "../tasks/events-task.ts";
 import { foldText } from "../text/fold.ts";
@@ -21,6 +21,7 @@ const LONGEST_OCCURRENCE_MS = 7 * DAY_MS;
 export interface ReadPage {
   reading: Reading;
   text: PageText;
+  today: string;
   ageOf(hashes: string[]): Age;
 }
 
@@ -75,8 +76,26 @@ function schedulesOf(given: RawEvent, context: DateContext, zone: string) {
   return [{ times: { ...onDay(raw, day), recurrence }, flags, startGuessed: !startStated }];
 }
 
+function stateOf({ state, title, movedFrom }: RawEvent): RawEvent["state"] {
+  // With its new date, an event is no longer postponed.
+  if (movedFrom && state === "postponed") return undefined;
+  // A model may copy "Bal (annulé)" as the title, and give no state.
+  return state ?? (MARKS_CANCELLED.test(foldText(title)) ? "cancelled" : undefined);
+}
+
+/** Whether an entry's lines say that it moved from `day`: they name that day, or give a new date and no other. */
+function saysMoved(ownText: string, start: string, today: string): (day: string) => boolean {
+  const folded = foldText(ownText);
+  if (!SAYS_MOVED.test(folded)) return () => false;
+  const tokens = dateTokens(ownText);
+  const [before = "", after = ""] = folded.split(SAYS_NEW_DATE);
+  // "Moved to the Casino" is no new date.
+  const isOnlyDate = mentionOf(dateTokens(after).slice(0, 4), start) !== undefined && !showsADate(dateTokens(before));
+  return (day) => mentionOf(tokens, day) !== undefined || (isOnlyDate && day >= today);
+}
+
 /** Checks a model's records against the page. What fails a check is kept, with a flag. */
-export function modelEntries(raws: RawEvent[], { reading, text, ageOf }: ReadPage): EventEntry[] {
+export function modelEntries(raws: RawEvent[], { reading, text, today, ageOf }: ReadPage): EventEntry[] {
   const { imageHashes, timezone, source } = reading;
   const checkLink = linkChecker(reading);
   return raws.flatMap((raw) => {
@@ -84,12 +103,15 @@ export function modelEntries(raws: RawEvent[], { reading, text, ageOf }: ReadPag
     const spot = text.locate(evidence, raw.title);
     const ownText = spot ? text.textAt(spot, evidence) : "";
     const texts = spot ? spot.lines.map((line) => shortHash(text.folded[line] ?? "")) : imageHashes.map(shortHash);
+    const firstSeen = ageOf(texts);
     const context: DateContext = {
       evidence,
       ownText,
-      pageTokens: () => text.tokens,
-      yearLabel: () => spot && text.yearLabelAt(spot.line),
-      firstSeen: ageOf(texts),
+      page: text,
+      yearLabel: (year) => spot && text.yearLabelAt(spot.line, year),
+      firstSeen,
+      today,
+      wasOver: !raw.rule && dayPart(raw.end ?? raw.start) < firstSeen.day,
     };
     const flags: Flag[] = [];
     const isOnImage = !spot && imageHashes.length > 0 && evidence !== "";
@@ -103,9 +125,7 @@ export function modelEntries(raws: RawEvent[], { reading, text, ageOf }: ReadPag
       });
     }
     const showsPoster = imageHashes.length > 0 && (isOnImage || raws.length <= MOST_EVENTS_A_POSTER);
-    // With its new date, an event is no longer postponed.
-    const state = movedFrom && raw.state === "postponed" ? undefined : raw.state;
-    const event = { ...fields, state, url: url || undefined, description: raw.description ?? exceptNote };
+    const event = { ...fields, state: stateOf(raw), url: url || undefined, description: raw.description ?? exceptNote };
     return schedulesOf(raw, context, timezone).map((schedule) => {
       const completed = completeEvent({ ...event, ...schedule.times }, timezone, source.defaults);
       return {
@@ -117,7 +137,7 @@ export function modelEntries(raws: RawEvent[], { reading, text, ageOf }: ReadPag
         lines: texts.join(" ") || undefined,
         gap: spot?.gap,
         movedFrom,
-        saysMovedFrom: (day) => SAYS_MOVED.test(foldText(ownText)) && mentionOf(dateTokens(ownText), day) !== undefined,
+        saysMovedFrom: saysMoved(ownText, schedule.times.start, today),
         startGuessed: schedule.startGuessed,
       };
     });

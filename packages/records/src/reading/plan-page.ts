@@ -83,6 +83,14 @@ function stillPrinted(text: PageText): (known: Sighting) => string | undefined {
   return (known) => (found.has(known) ? found.get(known) : found.set(known, look(known)).get(known));
 }
 
+/** A title of the model's own making does not replace one that the page still prints. */
+function asPrinted(entry: EventEntry, known: Sighting, lines: string | undefined): EventEntry {
+  const isUnchanged = lines !== undefined && lines === known.lines && entry.data.start === eventOf(known).start;
+  if (!isUnchanged || entry.gap !== undefined || entry.lines === undefined) return entry;
+  const { evidence, gap } = known;
+  return { ...entry, data: { ...entry.data, title: eventOf(known).title }, evidence, gap, lines };
+}
+
 export function planPage(reading: Reading, memory: PageMemory, now: Date): PagePlan | { blind: string } {
   const { found, timezone, source } = reading;
   if (found.by === "model" && reading.task.name !== EVENTS) return planCustom(reading, found.records, memory.known);
@@ -95,7 +103,7 @@ export function planPage(reading: Reading, memory: PageMemory, now: Date): PageP
     !hasEnded(eventOf(item), eventOf(item).timezone ?? timezone, today, now);
   const all =
     found.by === "model"
-      ? modelEntries(found.records as RawEvent[], { reading, text, ageOf })
+      ? modelEntries(found.records as RawEvent[], { reading, text, today, ageOf })
       : found.events.map((event) => parsedEntry(event, timezone, source.defaults));
   const current = all.filter(isCurrent);
   const { entries, covered } = foldIntoSeries(withoutRepeats(current), memory.known);
@@ -125,7 +133,10 @@ export function planPage(reading: Reading, memory: PageMemory, now: Date): PageP
   const isPastTheCap = (known: Sighting) => lastListed && eventOf(known).start >= lastListed;
   const ended = all.length - current.length;
   return {
-    entries: entries.map((entry) => ({ entry, known: matches.get(entry) })),
+    entries: entries.map((entry) => {
+      const known = matches.get(entry);
+      return { entry: known ? asPrinted(entry, known, linesOf(known)) : entry, known };
+    }),
     gone: missing.filter((known) => !isLeftOut(known) && !isPastTheCap(known)),
     omitted: isBlind ? unflagged : [],
     notes: [

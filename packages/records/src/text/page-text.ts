@@ -1,6 +1,9 @@
-import { dateTokens, showsADate } from "../dates/mentions.ts";
-import { MONTHS, SAYS_PAGE_AGE } from "../dates/vocabulary.ts";
+import { dateTokens, type Mention, mentionOf } from "../dates/mentions.ts";
+import { MONTHS } from "../dates/vocabulary.ts";
+import { labelFor, readYearLabels, type YearLabel } from "../dates/year-labels.ts";
+import { significantWords } from "../identity/words.ts";
 import { evidenceFragments, foldText } from "./fold.ts";
+import { distance, nearest, PhraseIndex, type Span } from "./phrase-index.ts";
 
 /** Where an entry is in a page. */
 export interface Spot {
@@ -12,15 +15,9 @@ export interface Spot {
   gap?: number;
 }
 
-/** A heading or a short line that gives the year of what follows. */
-export interface YearLabel {
-  years: number[];
-  months: number[];
-  isHeading: boolean;
-}
-
 const MAX_OCCURRENCES = 200;
 const NEAR_LINES = 8;
+const BESIDE_LINES = 3;
 const EXCERPT_LENGTH = 360;
 
 /** A quick 32-bit hash. A collision makes one line look as old as another, and no more. */
@@ -30,74 +27,79 @@ export function shortHash(text: string): string {
   return (hash >>> 0).toString(36);
 }
 
+/** Occurrences of a quote's fragment, each with the nearest occurrence of the title. */
+function pairingsOf(spans: Span[], titles: Span[]) {
+  const pairs =
+    spans.length <= titles.length
+      ? spans.slice(0, MAX_OCCURRENCES).map((span) => [span, nearest(titles, span[0])])
+      : titles.slice(0, MAX_OCCURRENCES).map((title) => [nearest(spans, title[0]), title]);
+  return pairs.flatMap(([span, title]) =>
+    span && title ? { line: span[0], title: title[0], gap: distance(span, title[0]) } : [],
+  );
+}
+
 /** A page's text, prepared for finding quotes in it. */
 export class PageText {
   readonly lines: string[];
   readonly folded: string[];
-  readonly #whole: string;
-  /** Where each line begins in `#whole`. */
-  readonly #offsets: number[] = [];
+  readonly #index: PhraseIndex;
+  readonly #mentions = new Map<string, Mention | undefined>();
+  readonly #wordsOfLine = new Map<number, string[]>();
   #tokens?: string[];
-  #labels?: (YearLabel | undefined)[];
+  #months?: Set<number | undefined>;
+  #labels?: YearLabel[][];
 
   constructor(readonly text: string) {
     const lines = text.split("\n").map((line) => ({ line, folded: foldText(line) }));
     const kept = lines.filter(({ folded }) => folded !== "");
     this.lines = kept.map(({ line }) => line);
     this.folded = kept.map(({ folded }) => folded);
-    this.#whole = ` ${this.folded.join(" ")} `;
-    let offset = 0;
-    for (const folded of this.folded) {
-      this.#offsets.push(offset);
-      offset += folded.length + 1;
-    }
+    this.#index = new PhraseIndex(this.folded);
   }
 
-  get tokens(): string[] {
+  /** How the page, anywhere, mentions a day. */
+  mentionOf(day: string): Mention | undefined {
     this.#tokens ??= dateTokens(this.text);
-    return this.#tokens;
+    if (!this.#mentions.has(day)) this.#mentions.set(day, mentionOf(this.#tokens, day));
+    return this.#mentions.get(day);
   }
 
-  #lineAt(offset: number): number {
-    let [low, high] = [0, this.#offsets.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if ((this.#offsets[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return low;
+  namesMonth(month: number): boolean {
+    this.#months ??= new Set(dateTokens(this.text).map((token) => MONTHS.get(token)));
+    return this.#months.has(month);
   }
 
-  /** The first and last line of each occurrence. Whole words only: "3 mars" is not in "13 mars". */
-  #find(folded: string): [number, number][] {
-    const found: [number, number][] = [];
-    const wanted = ` ${folded} `;
-    for (let at = this.#whole.indexOf(wanted); at >= 0; at = this.#whole.indexOf(wanted, at + 1)) {
-      if (found.push([this.#lineAt(at), this.#lineAt(at + folded.length - 1)]) === MAX_OCCURRENCES) break;
+  /** For a title that the model reworded: the lines beside the quote that have the most of its words, half at least. */
+  #resembling(spans: Span[], title: string): Span[] {
+    const wanted = significantWords(title);
+    const shared = new Map<number, number>();
+    for (const [first, last] of spans.slice(0, MAX_OCCURRENCES)) {
+      for (let line = first - BESIDE_LINES; line <= last + BESIDE_LINES; line++) {
+        const words = this.#wordsOfLine.get(line) ?? significantWords(this.folded[line] ?? "");
+        this.#wordsOfLine.set(line, words);
+        shared.set(line, wanted.filter((word) => words.includes(word)).length);
+      }
     }
-    return found;
+    const most = Math.max(1, wanted.length / 2, ...shared.values());
+    return [...shared].flatMap(([line, count]): Span[] => (count === most ? [[line, line]] : []));
   }
 
   /** Finds a quote; where it occurs several times, beside the title. */
   locate(evidence: string, title: string): Spot | undefined {
-    const fragments = evidenceFragments(evidence).map((fragment) => this.#find(fragment));
+    const fragments = evidenceFragments(evidence).map((fragment) => this.#index.find(fragment));
     const [rarest] = fragments.toSorted((a, b) => a.length - b.length);
     if (!rarest?.[0]) return undefined;
-    const titles = this.#find(foldText(title)).map(([first]) => first);
-    const distance = ([first, last]: [number, number], line: number) => Math.max(first - line, line - last, 0);
+    const printed = this.#index.find(foldText(title));
     let best = { line: rarest[0][0], title: -1, gap: Infinity };
     // A month in a heading is rare too, but the fragment that is nearest to the title is the entry's own.
-    for (const span of fragments.filter((spans) => spans.length === rarest.length).flat()) {
-      for (const title of titles) {
-        if (distance(span, title) < best.gap) best = { line: span[0], title, gap: distance(span, title) };
-      }
+    for (const spans of fragments.filter((spans) => spans.length === rarest.length)) {
+      const titles = printed.length > 0 ? printed : this.#resembling(spans, title);
+      for (const pairing of pairingsOf(spans, titles)) if (pairing.gap < best.gap) best = pairing;
     }
-    const spans = fragments.map((all) =>
-      all.reduce((a, b) => (distance(b, best.line) < distance(a, best.line) ? b : a)),
-    );
+    const spans = fragments.map((all) => nearest(all, best.line) as Span);
     const lines = spans.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, at) => first + at));
     if (best.gap <= NEAR_LINES) lines.push(best.title);
-    const gap = best.title < 0 ? undefined : Math.max(...spans.map((span) => distance(span, best.title)));
+    const gap = printed.length > 0 ? Math.max(...spans.map((span) => distance(span, best.title))) : undefined;
     return { lines: [...new Set(lines)].sort((a, b) => a - b), line: best.line, gap };
   }
 
@@ -129,27 +131,9 @@ export class PageText {
     return lines.map((line) => this.folded[line]).join(" ");
   }
 
-  /** The nearest year above a line. A heading's year holds until the next heading of its rank. */
-  yearLabelAt(line: number): YearLabel | undefined {
-    this.#labels ??= this.#readLabels();
-    return this.#labels[line];
-  }
-
-  #readLabels(): (YearLabel | undefined)[] {
-    let open: { rank: number; label: YearLabel }[] = [];
-    return this.lines.map((line, at) => {
-      const folded = this.folded[at] ?? "";
-      const rank = /^#+(?= )/.exec(line)?.[0].length;
-      if (rank) open = open.filter((above) => above.rank < rank);
-      const [, first, second] = /\b(20\d\d)(?: (20\d\d|\d\d)\b)?/.exec(folded) ?? [];
-      const isLabel = first && folded.length < 80 && !line.includes("©") && !SAYS_PAGE_AGE.test(folded);
-      if (isLabel && !showsADate(dateTokens(line))) {
-        const isSeason = second !== undefined && Number(second) % 100 === (Number(first) + 1) % 100;
-        const years = isSeason ? [Number(first), Number(first) + 1] : [Number(first)];
-        const months = folded.split(" ").flatMap((word) => MONTHS.get(word) ?? []);
-        open = [...open.slice(-6), { rank: rank ?? 2, label: { years, months, isHeading: rank !== undefined } }];
-      }
-      return open.at(-1)?.label;
-    });
+  /** What the lines above say of the year of a date, which the model put in `year`. */
+  yearLabelAt(line: number, year: number): YearLabel | undefined {
+    this.#labels ??= readYearLabels(this.lines, this.folded);
+    return labelFor(this.#labels[line] ?? [], year);
   }
 }
