@@ -1,6 +1,6 @@
 /** Parameters that identify a visit or a visitor, and never a page. */
 const VISIT_PARAMETER =
-  /^(?:utm_\w+|mtm_\w+|pk_\w+|mc_[ce]id|[fgd]b?clid|[gw]braid|msclkid|yclid|igshi?d?|mibextid|srsltid|_ga|_gl|_hs\w+|mkt_tok|aff|_?(?:wp)?nonce|_?csrf\w*|phpsessid|jsessionid|sessionid|session_id|cfid|cftoken|_|cb|cachebuster|nocache)$|^sid=[0-9a-f]{26,}$/i;
+  /^(?:utm_\w+|mtm_\w+|pk_\w+|mc_[ce]id|[fgd]b?clid|[gw]braid|msclkid|yclid|igshi?d?|mibextid|srsltid|_ga|_gl|__?hs\w+|gad_\w+|mkt_tok|aff|affiliate|acontext|__cft__\S*|__tn__|_?(?:wp)?nonce|_?csrf\w*|phpsessid|jsessionid|sessionid|session_id|cfid|cftoken|_|cb|cachebuster|nocache)$|^sid=[0-9a-f]{26,}$/i;
 
 /** The web address that a page's link stands for, without what changes from one visit to the next. */
 export function cleanAddress(href: string, base: string): URL | undefined {

@@ -42,11 +42,87 @@ describe("blocks", () => {
   test("a timetable keeps its columns, and a cell that spans rows is repeated", async () => {
     const html = `<table><tr><th></th><th>Lundi</th><th>Mardi</th></tr>
       <tr><td rowspan=2>19h</td><td></td><td>Lindy<br>débutants</td></tr><tr><td>Balboa</td><td>Blues</td></tr></table>`;
-    expect(await blocks(html)).toEqual(["###### | Lundi | Mardi", "19h |  | Lindy débutants", "19h | Balboa | Blues"]);
+    expect(await blocks(html)).toEqual(["###### | Lundi | Mardi", "19h | | Lindy débutants", "19h | Balboa | Blues"]);
+  });
+});
+
+describe("entries that share a block", () => {
+  test("a title that comes back among other titles is kept, with its own date", async () => {
+    expect(
+      await textOf("<article><h3>Bal</h3><p>5 mars</p><h3>Stage</h3><p>6 mars</p><h3>Bal</h3><p>7 mars</p></article>"),
+    ).toContain("6 mars\n### Bal\n7 mars");
+  });
+
+  test.each([
+    ["a day's list", '<div><h3>3 mars</h3><p><a href="/e/a">Bal</a><br><a href="/e/b">Jam</a></p></div>'],
+    ["lines under their dates", '<p>3 mars<br><a href="/e/a">Bal</a><br>4 mars<br><a href="/e/b">Jam</a></p>'],
+    ["titles", '<li>3 mars<h3><a href="/e/a">Bal</a></h3><h3><a href="https://jam.example/e/b">Jam</a></h3></li>'],
+    ["weekly classes", '<ul><li><a href="/e/a">Lindy</a> lundi 19h<li><a href="/e/b">Blues</a> mardi 20h</ul>'],
+    [
+      "titles like side links",
+      '<p>3 mars <a href="/tag-der-tuer/e/a">Tag</a><p>4 mars <a href="/share-it/e/b">Jam</a>',
+    ],
+  ])("each keeps its own link: %s", async (_, html) => {
+    expect(await textOf(html)).toMatch(/\/e\/a\).*\/e\/b\)/s);
+  });
+
+  test("the picture that bears the title leads to the entry's page, rather than the till", async () => {
+    const html =
+      '<li><a href="/e/1"><img src="/t.svg" alt="Bal"></a><h3>Bal</h3>1 mars <p><a href="/till/1">Tickets</a></li>';
+    expect(await textOf(html)).toBe("### [Bal](/e/1)\n1 mars");
+  });
+});
+
+describe("timetables", () => {
+  test("a class keeps its day when it is a heading, spans two days, or leaves a tag open", async () => {
+    const html = `<table><tr><th><th>Lundi<th>Mardi<tr><td>19h<td><td><h4>Lindy</h4>
+      <tr><td>20h<td colspan=2>Pratique<tr><td><font>21h<td><font>Blues<td><p>Shag</table>`;
+    expect((await blocks(html)).slice(1)).toEqual(["19h | | Lindy", "20h | Pratique | Pratique", "21h | Blues | Shag"]);
+  });
+
+  test("tags left open in a long table are no nesting", async () => {
+    expect(await blocks(`<table>${"<tr><td><font>3 mars<td><font>Bal".repeat(400)}</table>`)).toHaveLength(400);
+  });
+
+  test("each panel is given the title of its tab", async () => {
+    const tab = (id, day) => `<li><a data-toggle="tab" href="#${id}">${day}</a>`;
+    const html = `<ul class="nav nav-tabs">${tab("a", "Lundi")}${tab("b", "Mardi")}</ul>
+      <div id="a">Lindy 19h</div><div id="b">Blues 19h</div>`;
+    expect(await textOf(html)).toContain("## Lundi\nLindy 19h\n\n## Mardi\nBlues 19h");
   });
 });
 
 describe("text", () => {
+  test.each([
+    ["a class in a form", "<form><select><option>Lindy mardi 19h</select></form>", "Lindy mardi 19h"],
+    ["a class in a menu", '<nav><a href="/l">Lindy mardi 19h</a></nav>', "Lindy mardi 19h"],
+    ["a social dance", '<div class="social"><a href="/s"><h3>Spring Social</h3></a></div>', "Spring Social"],
+    ["a post about consent", '<article class="tag-consent"><h2>Consent in dancing</h2></article>', "Consent in"],
+    ["a baking class", '<p class="cookie-class">We use cookies and cream. Saturdays 10am</p>', "Saturdays 10am"],
+    [
+      "a post's title in its header",
+      '<header><h2><a href="/gala">Gala</a></h2></header><p>3 mars</p>',
+      "[Gala](/gala)",
+    ],
+    ["a date in a drawing", "<svg><title>Icon</title><text>14 mars</text></svg> Bal", "14 mars Bal"],
+    ["the date of a time", '<p><time datetime="2027-03-06T20:00">20:00</time> Jam</p>', "(2027-03-06)"],
+    ["the date of a day's cell", '<div data-date="2027-03-06"><b>6</b> Jam</div>', "(2027-03-06)"],
+    ["a number before a date", '<p><a href="/">Level 2</a><span>5 July</span></p>', "Level 2 5 July"],
+  ])("keeps %s", async (_, html, expected) => {
+    expect(await textOf(html)).toContain(expected);
+  });
+
+  test("what a card says twice is written once", async () => {
+    const excerpt = "An evening of swing with a live band, and a lesson for beginners";
+    const html = `<h3>0 events, 2</h3><li><p>8:00 pm</p><h3>Bal</h3><p>March 3 @ 8:00 pm</p>
+      <p>${excerpt}</p><p>${excerpt} too.</p><p>Info Tickets</p></li>`;
+    expect(await textOf(html)).toBe(`### Bal\nMarch 3 @ 8:00 pm\n${excerpt} too.`);
+  });
+
+  test("headings nested to the limit are read", async () => {
+    expect(await textOf(`${"<h2><div>x ".repeat(490)}13 mars : Bal`)).toContain("13 mars : Bal");
+  });
+
   test("struck text is marked, and neighbouring spans stay apart", async () => {
     expect(await textOf('<p><del>13 mars</del> <span style="text-decoration: line-through">Bal</span></p>')).toBe(
       "~~13 mars~~ ~~Bal~~",
@@ -74,7 +150,9 @@ describe("text", () => {
     const page = (n) => `<script nonce="${n}">t=${n}</script><!-- ${n} -->
       <p>13 mars <a href="/bal;jsessionid=${n}?id=4&utm_source=${n}&fbclid=${n}&_wpnonce=${n}">Bal</a>
       <a href="/cdn-cgi/l/email-protection#${n}">mail</a></p><form><label>trap${n}</label><input value="${n}"></form>
-      <p>Ce site utilise des cookies (${n}).</p><p>© 202${n} Swing</p>`;
+      <p>Ce site utilise des cookies (${n}).</p><p>© 202${n} Swing</p><span hidden>a81f0c77e${n}</span>
+      <p>14 mars <a href="/jam?__hstc=${n}&gad_source=${n}">Jam</a></p>
+      <div id="cookie-banner">Cookie list updated on ${n} March 2027. <button>Accept</button></div>`;
     expect(await textOf(page(1))).toBe(await textOf(page(2)));
     expect(await textOf(page(1))).toContain("[Bal](/bal?id=4)");
   });
@@ -160,6 +238,15 @@ describe("choosing posters", () => {
       <img src="/s.jpg" srcset="/s.jpg 300w, /m.jpg 1300w, /l.jpg 3000w">
       <a href="/full.jpg"><img src="/thumb.jpg" width="80"></a><div style="background:url('/affiche.png')"></div>`;
     expect(await posters(html)).toEqual(["/affiche.png", "/lazy.jpg", "/m.jpg", "/full.jpg"]);
+  });
+
+  test.each([
+    ["named as one in the footer", '<footer><img src="/p.jpg" alt="Affiche du bal"></footer>'],
+    ["of partner dancing", '<img src="/p.jpg" alt="Partner dance workshop">'],
+    ["in a style sheet", "<style>.logo{background:url(/logo.png)} .a{background:url('/p.jpg')}</style><h1>Gala</h1>"],
+    ["in a drawing", '<svg><image href="/p.jpg"/></svg>'],
+  ])("takes a poster %s", async (_, html) => {
+    expect(await posters(html)).toEqual(["/p.jpg"]);
   });
 
   test("leaves logos, icons, trackers and the footer", async () => {

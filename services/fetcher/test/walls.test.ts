@@ -33,6 +33,13 @@ test.each([
   ["not found", "<title>Swing</title><h1>404</h1><p>Retour</p>"],
   ["not found", "<title>Swing</title><p>Sorry, the page you are looking for could not be found.</p>"],
   ["not found", "<title>Fehler 404: Seite nicht gefunden</title><p>Zur Startseite</p>"],
+  ["not found", "<h1>Hoppla!</h1><p>Die gewünschte Seite konnte leider nicht gefunden werden.</p>"],
+  ["bot challenge", "<title>Test de sécurité</title><p>Merci de patienter</p>"],
+  ["bot challenge", "<h1>Your access to this site has been limited</h1><p>Generated on 1 Mar 2027 10:00</p>"],
+  ["bot challenge", "<iframe>Request unsuccessful. Incapsula incident ID: 1</iframe>"],
+  ["render: true", `<div id="app"><h1>{{ title }}</h1><p>{{ event.name }}</p></div>${script}`],
+  ["parked", "<h1>It works!</h1>"],
+  ["an error", "<b>Fatal error</b>: Uncaught Error in /var/www/index.php"],
   ["login", '<h1>Members</h1><form><input type="password"><button>Enter</button></form>'],
 ])("a wall is unreachable: %s, %#", async (reason, html) => {
   await expect(convert(html)).rejects.toThrow(reason);
@@ -45,6 +52,8 @@ test.each([
   ["no events, said in a heading", `<h1>Events</h1><h2>No upcoming events</h2>${script}`],
   ["a summer break", `<h1>Agenda</h1><p>Reprise en automne.</p><div id="cookies">We use cookies. OK</div>${script}`],
   ["an event with a wall's name", "<title>Access Denied</title><h1>Access Denied</h1><p>Live, 13 March, 8 pm</p>"],
+  ["a party with a wall's name", "<title>404 Not Found</title><h1>404 Not Found</h1><p>13 March, 9 pm</p>"],
+  ["a login in its sidebar", '<h1>Agenda</h1><p>Reprise en automne.</p><aside><input type="password"></aside>'],
   ["a club with a wall's name", "<title>Agenda | 404</title><h1>404</h1><p>13 mars : Bal</p>"],
   [
     "a band with a wall's name",
@@ -62,6 +71,13 @@ test.each([
   ],
 ])("a page with %s is no wall", async (_, html) => {
   expect((await convert(html)).leads.format).toBe("page");
+});
+
+test("a page with no date, whose list scripts may fill in, is read with a note", async () => {
+  const about = `<p>${"Notre école vous accueille pour danser le swing. ".repeat(12)}</p><div id="events"></div>${script}`;
+  expect((await convert(about)).leads.notes).toEqual([expect.stringContaining("render: true")]);
+  expect((await convert(`${about}<p>13 mars : Bal</p>`)).leads.notes).toEqual([]);
+  expect((await convert(`<p>Aucun événement.</p>${about}`)).leads.notes).toEqual([]);
 });
 
 test.each([

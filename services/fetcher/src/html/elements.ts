@@ -1,9 +1,9 @@
 // What each element means for the text.
-import { type Element, isTag } from "domhandler";
+import { type Element, isTag, isText } from "domhandler";
 
 const names = (list: string) => new Set(list.split(" "));
 
-const TEXTLESS = names("script style template title svg canvas audio video textarea datalist iframe noembed map");
+const TEXTLESS = names("script style template title canvas audio video textarea datalist iframe noembed map");
 const BLOCKS = names(
   "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure " +
     "footer form h1 h2 h3 h4 h5 h6 header hgroup html legend li main menu nav noscript ol option p pre section " +
@@ -14,6 +14,29 @@ const SET_APART = names("a button time label");
 /** A template is shown only when it is a web component's content. */
 export function isTextless({ name, attribs }: Element): boolean {
   return TEXTLESS.has(name) && attribs.shadowrootmode === undefined;
+}
+
+/** A nonce or a time stamp that a script reads from a hidden element. */
+export function isHiddenToken({ attribs, children }: Element): boolean {
+  if (attribs.hidden === undefined && !(attribs.style && /display: ?none/.test(attribs.style))) return false;
+  const [only] = children;
+  const text = only && children.length === 1 && isText(only) ? only.data.trim() : "";
+  return /^[\w=+]{10,}$/.test(text) && /\d/.test(text) && !/^20\d{6}T?(?:\d{4}|\d{6})Z?$/.test(text);
+}
+
+/** Calendars keep each day's date in an attribute, and may show only its number. */
+export function dayAttribute({ attribs }: Element): string | undefined {
+  const value = attribs["data-date"] ?? attribs["data-day"] ?? attribs.datetime;
+  return value && /^20\d\d-\d\d-\d\d|^\d\d?[-./][\w./-]{2,8}20\d\d$/.exec(value)?.[0];
+}
+
+/** The id of the panel that a tab shows. */
+export function panelOf({ attribs }: Element): string | undefined {
+  const toggle = attribs.role ?? attribs["data-bs-toggle"] ?? attribs["data-toggle"];
+  if (toggle !== "tab" && toggle !== "pill") return undefined;
+  return (
+    attribs["aria-controls"] ?? (attribs["data-bs-target"] ?? attribs["data-target"] ?? attribs.href)?.split("#")[1]
+  );
 }
 
 export function isBlock(element: Element, inForm: boolean): boolean {
@@ -35,6 +58,8 @@ export function standsApart(element: Element): boolean {
   if (!prev || !isTag(prev)) return false;
   if (SET_APART.has(element.name) && SET_APART.has(prev.name))
     return element.attribs.href !== prev.attribs.href || element.name !== "a";
+  // "Level 2" in a link, then "5 July", is not "Level 25 July".
+  if (SET_APART.has(prev.name) && element.name === "span") return true;
   return element.name !== "sup" && (element.attribs.class ?? "") !== (prev.attribs.class ?? "");
 }
 

@@ -1,9 +1,17 @@
 // What surrounds a page's content. Each rule needs the markup and the text to agree, since a class name alone
 // may sit on a wrapper around the whole page.
 import type { Element } from "domhandler";
-import { type Group, linesOf } from "./parts.ts";
+import { hasTime } from "./date-signs.ts";
+import { type Group, isTimedEntry, linesOf } from "./parts.ts";
 
-const MENU_NAME = /(?:^|[\s_-])(?:nav|navbar|navigation|menu|submenu|breadcrumbs?|share|sharing|social)(?:$|[\s_-])/i;
+const MENU_NAME = /(?:^|[\s_-])(?:nav|navbar|navigation|menu|submenu|breadcrumbs?)(?:$|[\s_-])/i;
+/** A "social" is also an evening of dancing. */
+const SHARING_NAME = /(?:^|[\s_-])(?:share|sharing|social(?!.danc))(?:$|[\s_-])/i;
+/** Tabs are styled as menus, but name the day or the town of what lies under them. */
+const TABS_NAME = /(?:^|[\s_-])(?:tabs?|pills)(?:$|[\s_-])/i;
+/** A blog gives each post a class for each of its subjects. */
+const POST_NAME = /(?:^|\s)(?:tag|category)-/;
+const BANNER_NAME = /cookie[\w-]{0,3}(?:banner|notice|consent|dialog|declaration|law)/i;
 const CONSENT_NAME =
   /cookie|consent|gdpr|rgpd|dsgvo|cmplz|onetrust|didomi|tarteaucitron|axeptio|borlabs|usercentrics|klaro|iubenda|(?:^|\s)(?:cky|cli|cc|cmp)-/i;
 const CONSENT_TOPIC = /cookie|consent|privacy|confidentialité|datenschutz|traceurs|témoins/i;
@@ -14,9 +22,12 @@ const CONSENT_SENTENCE =
 /** Fields that trap robots are named anew for each visit. */
 const TRAP_NAME = /honeypot|gform_validation_container|akismet-fields/i;
 const MAX_NOTICE_LENGTH = 1000;
+const MAX_ENTRY_LINES = 10;
 const MAX_NOTICE_LINES = 1000;
 
-export const isConsentSentence = (text: string) => text.length < MAX_NOTICE_LENGTH && CONSENT_SENTENCE.test(text);
+export function isConsentSentence(text: string): boolean {
+  return text.length < MAX_NOTICE_LENGTH && /cookies/i.test(text) && CONSENT_SENTENCE.test(text) && !hasTime(text);
+}
 
 export interface Surroundings {
   inForm: boolean;
@@ -26,26 +37,37 @@ export interface Surroundings {
 
 export type Furniture = "consent" | "other";
 
-export function furnitureKind(
-  element: Element,
-  group: Group,
-  { inForm, inMargin }: Surroundings,
-): Furniture | undefined {
-  const { name, attribs } = element;
-  if (group.dated || name === "body" || name === "html" || name === "main") return undefined;
-  if (name === "select" || (name === "label" && inForm)) return "other";
-  const names = `${attribs.id ?? ""} ${attribs.class ?? ""}`;
-  const isLinkList = group.linkedSize > 0.6 * group.size;
-  if (isLinkList && (name === "nav" || attribs.role === "navigation" || MENU_NAME.test(names))) return "other";
-  if (inMargin && group.lineCount > 2 && group.linkedSize > 0.9 * group.size) return "other";
-  if (TRAP_NAME.test(names) && group.size < 200) return "other";
-  if (group.size === 0 || group.lineCount > MAX_NOTICE_LINES) return undefined;
-  if (!CONSENT_NAME.test(names) && !attribs.role?.endsWith("dialog")) return undefined;
+function isMenuOrField({ name, attribs }: Element, names: string, group: Group, around: Surroundings): boolean {
+  if (name === "select" || (name === "label" && around.inForm)) return true;
+  if (group.size < 200 && TRAP_NAME.test(names)) return true;
+  if (group.linkedSize <= 0.6 * group.size || attribs.role === "tablist" || TABS_NAME.test(names)) return false;
+  if (name === "nav" || attribs.role === "navigation" || MENU_NAME.test(names)) return true;
+  if (!group.headed && SHARING_NAME.test(names)) return true;
+  return around.inMargin && group.lineCount > 2 && group.linkedSize > 0.9 * group.size;
+}
+
+function isConsentNotice({ attribs }: Element, names: string, group: Group): boolean {
+  if (group.size === 0 || group.lineCount > MAX_NOTICE_LINES) return false;
+  const isNamed = CONSENT_NAME.test(names) ? !POST_NAME.test(names) : attribs.role?.endsWith("dialog");
+  if (!isNamed) return false;
   const lines = linesOf(group);
-  const text = lines.map((line) => line.text).join(" ");
+  const onTopic = new Set(lines.filter((line) => CONSENT_TOPIC.test(line.text)));
+  // A banner may say when it was last updated, and a long one how long cookies last. Any other date is an event's.
+  const whens = lines.filter((line) => line.dated || (lines.length <= MAX_ENTRY_LINES && hasTime(line.text)));
+  if (whens.length > 0 && !(BANNER_NAME.test(names) && whens.every((line) => onTopic.has(line)))) return false;
   // A wrapper holds other things than the notice: most of its text never mentions the subject.
-  const onTopic = lines.reduce((sum, line) => sum + (CONSENT_TOPIC.test(line.text) ? line.size : 0), 0);
-  return onTopic > 0.25 * group.size && CONSENT_VERB.test(text) ? "consent" : undefined;
+  const topicSize = [...onTopic].reduce((sum, line) => sum + line.size, 0);
+  return topicSize > 0.25 * group.size && lines.some((line) => CONSENT_VERB.test(line.text));
+}
+
+export function furnitureKind(element: Element, group: Group, around: Surroundings): Furniture | undefined {
+  const { name, attribs } = element;
+  if (name === "body" || name === "html" || name === "main") return undefined;
+  const names = `${attribs.id ?? ""} ${attribs.class ?? ""}`;
+  if (!group.dated && isMenuOrField(element, names, group, around)) {
+    if (group.lineCount > MAX_NOTICE_LINES || !linesOf(group).some(isTimedEntry)) return "other";
+  }
+  return isConsentNotice(element, names, group) ? "consent" : undefined;
 }
 
 /** The year of a copyright line changes on its own, and is no event's year. */

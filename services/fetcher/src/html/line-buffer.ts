@@ -12,6 +12,10 @@ export function tidy(text: string): string {
   return UNTIDY.test(text) ? text.replace(INVISIBLE, "").replace(/\s+/g, " ") : text;
 }
 
+function isDayByMonth(before: string, after: string): boolean {
+  return DAY_BY_WORD.test(`${before}|${after.slice(0, 8)}`) && hasDate(before + after);
+}
+
 /** The line that is being written. */
 export class LineBuffer {
   private text = "";
@@ -24,6 +28,7 @@ export class LineBuffer {
   private previous = "";
   /** Changes whenever a line ends. */
   serial = 0;
+  day?: string;
 
   get length(): number {
     return this.text.length;
@@ -42,10 +47,7 @@ export class LineBuffer {
     const spaced = tidy(raw);
     const words = withoutCopyrightYear(spaced.trim());
     if (words === "") return;
-    const isApart =
-      this.spaceDue ||
-      spaced.startsWith(" ") ||
-      (this.gapDue && !DAY_BY_WORD.test(`${this.tail}|${words.slice(0, 8)}`));
+    const isApart = this.spaceDue || spaced.startsWith(" ") || (this.gapDue && !isDayByMonth(this.tail, words));
     if (this.text !== "" && isApart) this.text += " ";
     this.gapDue = false;
     this.text += struck ? `~~${words}~~` : words;
@@ -58,15 +60,17 @@ export class LineBuffer {
     this.links.push({ href, start, end: this.text.length, label });
   }
 
-  picture(picture: Picture | undefined): void {
-    if (picture) this.pictures.push(picture);
+  picture(picture: Picture): void {
+    this.pictures.push(picture);
   }
 
   end(): Line | undefined {
-    const { text, links, pictures } = this;
+    const { text, links, pictures, day } = this;
+    this.day = undefined;
     if (text === "" && links.length === 0 && pictures.length === 0) return undefined;
     for (const link of links) if (link.start < link.end && text[link.start] === " ") link.start++;
     const line = lineOf(text, links, pictures);
+    line.day = day;
     if (text !== "") {
       // Cards often stack the day over the month.
       const piece = text.length <= MAX_DATE_PIECE && !line.dated ? text : "";

@@ -1,4 +1,4 @@
-import { type ChildNode, Document, Element, isText, type ParentNode, Text } from "domhandler";
+import { type ChildNode, Document, Element, isTag, isText, type ParentNode, Text } from "domhandler";
 import { ElementType, type Handler, Parser } from "htmlparser2";
 import { Unreachable } from "../unreachable.ts";
 
@@ -6,6 +6,27 @@ const MAX_DEPTH = 1000;
 const MAX_ELEMENTS = 300_000;
 const MAX_PARSE_SECONDS = 5;
 const CHUNK_LENGTH = 1_000_000;
+const MAX_UNCLOSED = 20_000;
+const MAX_LEFT_OPEN = 10;
+const PARENTS = new Map([
+  ["td", /^(?:tr|table)$/],
+  ["th", /^(?:tr|table)$/],
+  ["tr", /^(?:table|tbody|thead|tfoot)$/],
+  ["li", /^(?:ul|ol|menu)$/],
+]);
+
+/** A browser ends a cell, a row or an item where the next begins, even past a `<font>` that was never closed. */
+function levelsLeftOpen(name: string, current: ParentNode): number {
+  const parents = PARENTS.get(name);
+  let node: ParentNode | null = current;
+  let isInSibling = false;
+  for (let levels = 0; parents && node && isTag(node) && levels <= MAX_LEFT_OPEN; levels++) {
+    if (parents.test(node.name)) return isInSibling ? levels : 0;
+    isInSibling ||= name === "li" ? node.name === name : /^t[dhr]$/.test(node.name);
+    node = node.parent;
+  }
+  return 0;
+}
 
 /**
  * Builds domhandler's tree without comments, and without calling the nodes' constructors: their inherited class
@@ -14,7 +35,8 @@ const CHUNK_LENGTH = 1_000_000;
 class TreeBuilder implements Partial<Handler> {
   readonly root = new Document([]);
   private current: ParentNode = this.root;
-  private depth = 0;
+  /** The elements that the parser holds open, with their depth in the tree. */
+  private readonly open: { element: Element; depth: number }[] = [];
   private elements = 0;
 
   private append(node: ChildNode): void {
@@ -26,7 +48,13 @@ class TreeBuilder implements Partial<Handler> {
   }
 
   onopentag(name: string, attribs: Record<string, string>): void {
-    if (++this.depth > MAX_DEPTH) throw new Unreachable(`over the nesting limit of ${MAX_DEPTH} elements`);
+    let depth = (this.open.at(-1)?.depth ?? 0) + 1;
+    for (let levels = levelsLeftOpen(name, this.current); levels > 0; levels--) {
+      this.current = this.current.parent ?? this.root;
+      depth--;
+    }
+    if (depth > MAX_DEPTH || this.open.length > MAX_UNCLOSED)
+      throw new Unreachable(`over the nesting limit of ${MAX_DEPTH} elements`);
     if (++this.elements > MAX_ELEMENTS) throw new Unreachable(`over the limit of ${MAX_ELEMENTS} elements`);
     const element: Element = Object.create(Element.prototype);
     element.type = name === "script" ? ElementType.Script : name === "style" ? ElementType.Style : ElementType.Tag;
@@ -35,11 +63,12 @@ class TreeBuilder implements Partial<Handler> {
     element.children = [];
     this.append(element);
     this.current = element;
+    this.open.push({ element, depth });
   }
 
   onclosetag(): void {
-    this.depth--;
-    this.current = this.current.parent ?? this.root;
+    this.open.pop();
+    this.current = this.open.at(-1)?.element ?? this.root;
   }
 
   ontext(data: string): void {

@@ -1,4 +1,4 @@
-import { hasDate, hasWords } from "./date-signs.ts";
+import { hasDate, hasTime, hasWords } from "./date-signs.ts";
 
 /** Covers `text.slice(start, end)` of its line. A link around a picture covers nothing, and has a `label` instead. */
 export interface Link {
@@ -34,6 +34,8 @@ export interface Line extends Measures {
   level: number;
   links: Link[];
   pictures: Picture[];
+  /** The day that an attribute gives, for an entry whose text gives none. */
+  day?: string;
 }
 
 /** What one element holds. */
@@ -62,6 +64,7 @@ export function lineOf(text: string, links: Link[] = [], pictures: Picture[] = [
     level,
     links,
     pictures,
+    day: undefined,
     size: text.length,
     linkedSize: links.reduce((sum, link) => sum + link.end - link.start, 0),
     lineCount: text === "" ? 0 : 1,
@@ -70,6 +73,9 @@ export function lineOf(text: string, links: Link[] = [], pictures: Picture[] = [
     headed: level > 0,
   };
 }
+
+/** A weekly class has no date, only a name and a time. */
+export const isTimedEntry = ({ text }: Line) => hasTime(text) && hasWords(text);
 
 export function linesOf(part: Part, lines: Line[] = []): Line[] {
   if (part.kind === "line") lines.push(part);
@@ -87,7 +93,9 @@ export function joinLines(lines: Line[], separator: string, level = 0): Line {
     text += line.text;
   });
   const pictures = lines.flatMap((line) => line.pictures);
-  return lineOf(text, links, pictures, level);
+  const joined = lineOf(text, links, pictures, level);
+  joined.day = lines.find(({ day }) => day)?.day;
+  return joined;
 }
 
 function listingOf(children: Part[]): Group["listing"] {

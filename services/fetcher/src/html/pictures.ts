@@ -1,11 +1,12 @@
 import type { Element } from "domhandler";
+import { hasDate } from "./date-signs.ts";
 import type { Picture } from "./parts.ts";
 
 export const IMAGE_PATH = /\.(?:jpe?g|png|webp|gif|avif)(?:$|[?#])/i;
 const POSTER_NAME =
   /poster|affiche|flyer|plakat|programm|locandina|cartel|agenda|planning|horaire|schedule|stundenplan/i;
 const DECORATION_NAME =
-  /logo(?![a-z]{2})|(?<![a-z])(?:(?:fav)?icon[es]?|(?:gr)?avatar|sprite|pixel|spacer|badge|button|btn|emoji|flags?|sponsors?|partners?|partenaires?|captcha|spinner|loader|placeholder|tracker|matomo|piwik|loading|tracking|beacon|counter|compteur)(?![a-z])/i;
+  /logo(?![a-z]{2})|(?<![a-z])(?:(?:fav)?icon[es]?|(?:gr)?avatar|sprite|pixel|spacer|badge|button|btn|emoji|flags?|sponsors?|partner(?:s|(?!.?(?:danc|tanz|work|yoga|acro)))|partenaires?|captcha|spinner|loader|placeholder|tracker|matomo|piwik|loading|tracking|beacon|counter|compteur)(?![a-z])/i;
 const LAZY_SOURCES = ["data-src", "data-lazy-src", "data-original", "data-lazy", "data-orig-file", "data-image"];
 const LAZY_SETS = ["data-srcset", "data-lazy-srcset", "srcset"];
 const LAZY_BACKGROUNDS = ["data-bg", "data-background-image", "data-bg-image"];
@@ -48,7 +49,7 @@ export function pictureAt(src: string | undefined, description = ""): Picture | 
   const named = POSTER_NAME.test(`${file} ${description}`);
   const isDecoration =
     DECORATION_NAME.test(`${file} ${description}`) || /\/(?:logos?|icons?|(?:gr)?avatars?)\//i.test(path);
-  if (isDecoration && !named) return undefined;
+  if (isDecoration && !named && !hasDate(description)) return undefined;
   // Site builders put a blurred thumbnail in the page, at the original's address followed by the treatment.
   return { src: src.trim().replace(/(\.(?:jpe?g|png|webp))\/v1\/(?:fill|fit|crop)\/.*/i, "$1"), named };
 }

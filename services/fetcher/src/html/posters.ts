@@ -15,10 +15,10 @@ function imageIdentity(address: string): string {
 }
 
 /**
- * The images that may be posters, the likeliest first. `shared` is the image that the page offers to social
- * networks, which stands in when it shows none.
+ * The images that may be posters, the likeliest first. `standIn` is taken when the text has none: the image that the
+ * page offers to social networks, or a background from its style sheet.
  */
-export function posterCandidates(blocks: Block[], shared: Picture | undefined, base: string, maxImages: number) {
+export function posterCandidates(blocks: Block[], standIn: Picture | undefined, base: string, maxImages: number) {
   const found = blocks.flatMap(({ lines, marginal }) => {
     const pictures = lines.flatMap((line) => line.pictures);
     const dated = lines.some((line) => line.dated);
@@ -26,7 +26,7 @@ export function posterCandidates(blocks: Block[], shared: Picture | undefined, b
     return pictures.map((picture, index) => ({ ...picture, marginal, dated, timed, isFirst: index < 2 }));
   });
   const byIdentity = new Map<string, (typeof found)[number]>();
-  const fallback = shared ? [{ ...shared, marginal: false, dated: false, timed: false, isFirst: true }] : [];
+  const fallback = standIn ? [{ ...standIn, marginal: false, dated: false, timed: false, isFirst: true }] : [];
   for (const picture of found.length > 0 ? found : fallback) {
     const url = cleanAddress(picture.src, base);
     const src = url && withoutFragment(url);
@@ -41,7 +41,6 @@ export function posterCandidates(blocks: Block[], shared: Picture | undefined, b
   const note = `${counted(thumbnails.size, "image")} beside entries that give their date in text: not sent, being over the cap of ${maxImages} (maxImages)`;
   return {
     posters: posters.sort((a, b) => likelihood(b) - likelihood(a)).map(({ src }) => src),
-
     notes: skipsThumbnails && maxImages > 0 ? [note] : [],
   };
 }

@@ -11,7 +11,7 @@ import { parseMarkup } from "./parse.ts";
 import { pictureAt } from "./pictures.ts";
 import { posterCandidates } from "./posters.ts";
 import { keepMatches, removeMatches } from "./selectors.ts";
-import { survey } from "./survey.ts";
+import { styledPicture, survey } from "./survey.ts";
 import { unsaidEvents } from "./unsaid-events.ts";
 import { walk } from "./walk.ts";
 import { writeText } from "./write-text.ts";
@@ -55,8 +55,8 @@ export async function readHtml(
   const text = writeText(blocks, { url: new URL(settings.url), base });
   const isBare = root.size < BARE_LENGTH && !root.dated;
   const markup = markupOf(document, content, base, settings);
-  const shared = selected || isBare ? undefined : pictureAt(page.sharedImage);
-  const { posters, notes: posterNotes } = posterCandidates(blocks, shared, base, maxImages);
+  const standIn = (isBare ? undefined : pictureAt(page.sharedImage)) ?? (root.dated ? undefined : styledPicture(page));
+  const { posters, notes: posterNotes } = posterCandidates(blocks, selected ? undefined : standIn, base, maxImages);
   const frames = framesToRead(selected ? survey(selected.children).frames : page.frames, base, {
     isBare,
     isDated: root.dated,
@@ -68,7 +68,10 @@ export async function readHtml(
   const leadsOn = markup.events.length > 0 || next.length > 0;
   const forwards = forwardsTo && forwardsTo.href !== reached.href;
   const seen = { html, survey: page, blocks, hadConsentNotice, selected: selected !== undefined, rendered };
-  const { wall, wallUnlessPoster, isMute } = findWall({ ...seen, leadsOn: leadsOn || Boolean(forwards) });
+  const { wall, wallUnlessPoster, isMute, awaitsScripts } = findWall({
+    ...seen,
+    leadsOn: leadsOn || Boolean(forwards),
+  });
   if (wall) throw new Unreachable(wall);
   if (forwards) return { forwardsTo };
   // A detail page is seldom built like the list that the selector was written for, and is then read whole.
@@ -80,6 +83,8 @@ export async function readHtml(
 
   const notes = [...markup.notes, ...frames.notes.filter(() => followed.length === 0)];
   if (follow && settings.isEntry && followed.length === 0) notes.push(`no link matches follow (${follow.join(", ")})`);
+  if (awaitsScripts && settings.wantsEvents)
+    notes.push("the page gives no date, and scripts may fill in its list; try render: true");
   const leads = {
     next,
     feeds: feedsOf([...page.feeds, ...page.links.filter(looksLikeCalendar)], base),

@@ -1,4 +1,6 @@
 import { type AnyNode, type Element, isTag, isText } from "domhandler";
+import type { Picture } from "./parts.ts";
+import { pictureAt } from "./pictures.ts";
 
 /** What a page says of itself, outside its text. Addresses are as written. */
 export interface Survey {
@@ -10,14 +12,20 @@ export interface Survey {
   /** Calendars and feeds that the head announces. */
   feeds: string[];
   sharedImage?: string;
+  styles: Element[];
   refresh?: string;
   hasScripts: boolean;
   /** The empty element that an application's script fills. */
   hasEmptyMount: boolean;
+  /** An empty element that is named like a list of events. */
+  hasEmptyList: boolean;
+  /** Outside the header, the footer and the sidebars. */
   hasPasswordField: boolean;
 }
 
 const MOUNT_ID = /^(?:root|app|__next|__nuxt|___gatsby|q-app|svelte|react-root|application)$/;
+const LIST_NAME = /event|agenda|[ck]alend|schedule|planning|termine/i;
+const STYLED_IMAGE = /url\(\s?["']?([^"'()\s]{1,500}\.(?:jpe?g|webp|png))\b/gi;
 /** A page that reloads itself after a long while is no redirect. */
 const REFRESH = /^\s*\d(?:\.\d+)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)/i;
 
@@ -33,6 +41,10 @@ function isEmpty(element: Element): boolean {
     );
   };
   return element.children.every(isBlank);
+}
+
+function isInMargin({ name, parent }: Element): boolean {
+  return /^(?:header|footer|aside|nav)$/.test(name) || (parent !== null && isTag(parent) && isInMargin(parent));
 }
 
 function note(element: Element, found: Survey): void {
@@ -53,10 +65,19 @@ function note(element: Element, found: Survey): void {
       found.refresh ??= REFRESH.exec(attribs.content ?? "")?.[1];
   } else if (name === "script") found.hasScripts ||= !attribs.type?.includes("json");
   else if (name === "title") found.title ||= ownText(element);
+  else if (name === "style") found.styles.push(element);
   else if (name === "base") found.base ??= attribs.href;
   else if (name === "body") found.bodyClass ||= attribs.class ?? "";
-  else if (name === "input") found.hasPasswordField ||= attribs.type === "password";
+  else if (name === "input") found.hasPasswordField ||= attribs.type === "password" && !isInMargin(element);
   else if (name === "app-root" || (attribs.id && MOUNT_ID.test(attribs.id))) found.hasEmptyMount ||= isEmpty(element);
+  else if (name === "div" && attribs.id && element.children.length < 2)
+    found.hasEmptyList ||= LIST_NAME.test(attribs.id) && !element.children.some(isTag) && isEmpty(element);
+}
+
+/** The first image that the page's own style sheets set as a background, and that may be a poster. */
+export function styledPicture({ styles }: Survey): Picture | undefined {
+  const sources = styles.flatMap((style) => [...ownText(style).matchAll(STYLED_IMAGE)].map(([, src]) => src));
+  return sources.map((src) => pictureAt(src)).find(Boolean);
 }
 
 export function survey(nodes: AnyNode[]): Survey {
@@ -66,8 +87,10 @@ export function survey(nodes: AnyNode[]): Survey {
     links: [],
     frames: [],
     feeds: [],
+    styles: [],
     hasScripts: false,
     hasEmptyMount: false,
+    hasEmptyList: false,
     hasPasswordField: false,
   };
   const visit = (node: AnyNode) => {

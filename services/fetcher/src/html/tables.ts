@@ -1,5 +1,6 @@
 import { clip } from "@vigie/contracts";
 import type { Element } from "domhandler";
+import { hasTime } from "./date-signs.ts";
 import { type Group, groupOf, joinLines, type Line, lineOf, linesOf, type Part } from "./parts.ts";
 
 export interface Cell {
@@ -23,8 +24,14 @@ const spanOf = (value: string | undefined) => Math.min(Math.max(Number.parseInt(
  * A row that only lays out a page keeps its cells apart.
  */
 export function rowOf(cells: Cell[], overhang: Overhang): Part[] {
+  // A timetable may set its classes as headings, and has only its columns to tell their days.
+  const needsColumns =
+    cells.length + overhang.size > 2 &&
+    cells.some(({ content }) => content.headed) &&
+    !cells.some(({ content }) => content.dated) &&
+    cells.some(({ content }) => content.size <= MAX_CELL_LENGTH && linesOf(content).some(({ text }) => hasTime(text)));
   const isLayout = ({ content }: Cell) =>
-    content.size > MAX_CELL_LENGTH || content.lineCount > MAX_CELL_LINES || content.headed;
+    content.size > MAX_CELL_LENGTH || content.lineCount > MAX_CELL_LINES || (content.headed && !needsColumns);
   if (cells.length + overhang.size < 2 || cells.some(isLayout)) {
     overhang.clear();
     return cells.map(({ content }) => content);
@@ -39,8 +46,16 @@ export function rowOf(cells: Cell[], overhang: Overhang): Part[] {
   for (const { element, content } of cells) {
     takeOverhang();
     const rows = spanOf(element.attribs.rowspan) - 1;
-    for (let column = 0; column < (columns.length < MAX_SPAN ? spanOf(element.attribs.colspan) : 1); column++) {
-      const line = column === 0 ? joinLines(linesOf(content), " ") : lineOf("");
+    const span = columns.length < MAX_SPAN ? spanOf(element.attribs.colspan) : 1;
+    const whole = joinLines(linesOf(content), " ");
+    // A class that spans two days is on both, and a day that spans two rooms is that of both.
+    const isRepeated =
+      span > 1 &&
+      span <= WEEK_COLUMNS &&
+      whole.size <= MAX_REPEATED_LENGTH &&
+      (element.name === "th" || [whole, ...columns.slice(0, 1)].some(({ text }) => hasTime(text)));
+    for (let column = 0; column < span; column++) {
+      const line = column === 0 ? whole : lineOf(isRepeated ? whole.text : "");
       if (rows > 0 && columns.length < MAX_SPAN) overhang.set(columns.length, { line, rows });
       columns.push(line);
     }

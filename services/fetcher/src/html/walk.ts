@@ -1,14 +1,26 @@
 import { type AnyNode, type Element, isTag, isText } from "domhandler";
+import { DomUtils } from "htmlparser2";
 import { hasDate, hasTime } from "./date-signs.ts";
-import { headingLevel, isBlock, isStruck, isTextless, signatureOf, standsApart } from "./elements.ts";
+import {
+  dayAttribute,
+  headingLevel,
+  isBlock,
+  isHiddenToken,
+  isStruck,
+  isTextless,
+  panelOf,
+  signatureOf,
+  standsApart,
+} from "./elements.ts";
 import { furnitureKind, isConsentSentence } from "./furniture.ts";
 import { LineBuffer, tidy } from "./line-buffer.ts";
-import { type Group, groupOf, joinLines, type Line, linesOf, type Part } from "./parts.ts";
+import { type Group, groupOf, joinLines, type Line, lineOf, linesOf, type Part, type Picture } from "./parts.ts";
 import { backgroundOf, IMAGE_PATH, pictureAt, pictureOfImage } from "./pictures.ts";
 import { type Cell, type Overhang, rowOf } from "./tables.ts";
 
 const MAX_HEADING_LENGTH = 250;
 const MAX_CARD_LINES = 100;
+const MAX_TAB_LENGTH = 60;
 const DRAWN_RULE = /^[-–—_=*~.•· ]{8,}$/;
 const FILE_NAME = /\.(?:jpe?g|png|webp)|_|screen ?shot|capture d|bildschirm|whatsapp/i;
 
@@ -23,6 +35,8 @@ class Walk {
   private overhang: Overhang = new Map();
   private readonly inside = { struck: 0, form: 0, pre: 0, header: 0, footer: 0, content: 0 };
   private anchor?: { href: string; label?: string };
+  /** By the id of its panel. */
+  private readonly tabs = new Map<string, Element>();
 
   root(nodes: AnyNode[]): Group {
     for (const node of nodes) {
@@ -66,22 +80,41 @@ class Walk {
 
   private visit(node: AnyNode): void {
     if (isText(node)) this.text(node.data);
-    if (!isTag(node) || isTextless(node)) return;
+    if (!isTag(node) || isTextless(node) || isHiddenToken(node)) return;
+    const panel = panelOf(node);
+    if (panel) this.tabs.set(panel, node);
     if (node.name === "br") {
       if (!this.endLine()) this.endParagraph();
     } else if (node.name === "hr") this.rule();
     else if (node.name === "img") this.image(node);
+    else if (node.name === "svg") this.drawing(node);
     else if (isBlock(node, this.inside.form > 0)) this.block(node);
     else this.inline(node);
   }
 
   /** A page's footer shows partners and labels; that of an entry may show anything. */
-  private get wantsPictures(): boolean {
-    return this.inside.footer === 0 || this.inside.content > 0;
+  private picture(picture: Picture | undefined): void {
+    if (picture && (picture.named || this.inside.footer === 0 || this.inside.content > 0)) this.buffer.picture(picture);
+  }
+
+  private drawing(svg: Element): void {
+    for (const shape of DomUtils.findAll(({ name }) => name === "text" || name === "image", svg.children)) {
+      if (shape.name === "text") this.buffer.write(` ${DomUtils.textContent(shape)} `);
+      else this.picture(pictureAt(shape.attribs.href ?? shape.attribs["xlink:href"]));
+    }
+  }
+
+  /** Tabs stand in a row above their panels, so each panel is given its own tab's title. */
+  private tabTitle({ attribs: { id = "" } }: Element): Line | undefined {
+    const tab = this.tabs.get(id);
+    if (!tab) return undefined;
+    this.tabs.delete(id);
+    const title = tidy(DomUtils.textContent(tab)).trim();
+    return title === "" || title.length > MAX_TAB_LENGTH ? undefined : lineOf(title, [], [], 2);
   }
 
   private image(image: Element): void {
-    if (this.wantsPictures) this.buffer.picture(pictureOfImage(image, this.anchor?.href));
+    this.picture(pictureOfImage(image, this.anchor?.href));
     const alt = image.attribs.alt?.trim();
     if (!alt || FILE_NAME.test(alt)) return;
     if (hasDate(alt)) this.buffer.write(` (image: ${alt}) `);
@@ -93,8 +126,7 @@ class Walk {
     const outer = this.anchor;
     const href = name === "a" ? attribs.href : undefined;
     if (href) this.anchor = { href, label: attribs["aria-label"] ?? attribs.title };
-    if (this.wantsPictures)
-      this.buffer.picture(href && IMAGE_PATH.test(href) ? pictureAt(href) : backgroundOf(element));
+    this.picture(href && IMAGE_PATH.test(href) ? pictureAt(href) : backgroundOf(element));
     const struck = isStruck(element) ? 1 : 0;
     this.inside.struck += struck;
     for (const child of element.children) this.visit(child);
@@ -106,7 +138,8 @@ class Walk {
 
   private inline(element: Element): void {
     const { buffer } = this;
-    if (standsApart(element)) buffer.gap();
+    // A link that was never closed ends where the next begins.
+    if (standsApart(element) || (this.anchor && element.name === "a")) buffer.gap();
     const [start, serial] = [buffer.length, buffer.serial];
     const label = this.contents(element);
     const { href, datetime } = element.attribs;
@@ -116,11 +149,13 @@ class Walk {
 
   /** "Tomorrow", or a bare day in a grid, has its date in an attribute. */
   private spellOut(time: Element, datetime: string): void {
+    const day = /^\d{4}-\d\d-\d\d/.exec(datetime)?.[0];
+    if (!day) return;
     const [only, ...others] = time.children;
     const shown = only && isText(only) ? only.data : "";
-    const day = /^\d{4}-\d\d-\d\d/.exec(datetime)?.[0];
     const isPlain = others.length === 0 && (!only || isText(only));
-    if (day && isPlain && !hasDate(shown) && !hasTime(shown)) this.buffer.write(` (${day}) `);
+    if (!isPlain || hasTime(shown)) this.buffer.day ??= day;
+    else if (!hasDate(shown)) this.buffer.write(` (${day}) `);
   }
 
   private count({ name }: Element, step: number): void {
@@ -133,6 +168,7 @@ class Walk {
     this.endParagraph();
     const { parts, cells, overhang } = this;
     this.parts = [];
+    const tabTitle = this.tabTitle(element);
     if (name === "tr" || name === "table") this.cells = [];
     if (name === "table") this.overhang = new Map();
     this.count(element, 1);
@@ -147,10 +183,13 @@ class Walk {
     const isCell =
       (name === "td" || name === "th") && element.parent && isTag(element.parent) && element.parent.name === "tr";
     if (children.length === 0 && !isCell) return;
+    if (tabTitle && children.some(({ size }) => size > 0)) children = [tabTitle, ...children];
     const level = headingLevel(element);
     if (level > 0) children = asHeading(children, level);
     const group = groupOf(name, signatureOf(element), children);
     if (name === "a" && element.attribs.href && !this.anchor) linkWhole(group, element.attribs.href, label);
+    const day = group.dated || group.lineCount > MAX_CARD_LINES ? undefined : dayAttribute(element);
+    if (day) for (const line of linesOf(group)) line.day ??= day;
     const { form, header, footer, content } = this.inside;
     const furniture = furnitureKind(element, group, {
       inForm: form > 0,

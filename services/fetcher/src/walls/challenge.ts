@@ -3,4 +3,4 @@ export const BOT_WALL =
 
 /** What the common bot filters put in their challenge pages, and not in the pages that they let through. */
 export const CHALLENGE_CODE =
-  /cf-browser-verification|_cf_chl_opt|cf_chl_(?:jschl|captcha)|chk_(?:jschl|captcha)|\/sgcaptcha\/|_Incapsula_Resource\?(?:CWUDNSAI|SWUDNSAI|xinfo)|captcha-delivery\.com|px-captcha|anubis_challenge|sucuri_cloudproxy_js|gokuProps|ddos-guard\/js-challenge|slowAES\.decrypt/i;
+  /cf-browser-verification|_cf_chl_opt|cf_chl_(?:jschl|captcha)|chk_(?:jschl|captcha)|\/sgcaptcha\/|_Incapsula_Resource\?(?:CWUDNSAI|SWUDNSAI|xinfo)|Incapsula incident ID|captcha-delivery\.com|px-captcha|anubis_challenge|sucuri_cloudproxy_js|gokuProps|ddos-guard\/js-challenge|slowAES\.decrypt/i;

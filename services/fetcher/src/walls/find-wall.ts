@@ -27,6 +27,8 @@ export interface Verdict {
   wallUnlessPoster?: string;
   /** Its text says next to nothing, not even that nothing is planned. */
   isMute: boolean;
+  /** It has text of its own but no date, and a place that scripts may fill with events. */
+  awaitsScripts?: boolean;
 }
 
 const SHORT_PAGE = 2500;
@@ -86,7 +88,7 @@ function isChallenge({ html, names, opening, isShort, isTiny, size }: Page): boo
 /** Such a page may go on to suggest dated posts. A club may be named 404, but not "Page not found". */
 function isNotFound({ survey, titles, names, text, isTiny, isMainDated }: Page): boolean {
   if (/(?:^|\s)error-?404(?:$|\s)/.test(survey.bodyClass)) return true;
-  if (titles.some((title) => says.NOT_FOUND.test(title) && !/^(?:404|not found)$/i.test(title))) return true;
+  if (titles.some((title) => says.NOT_FOUND.test(title) && !/^(?:404|(?:404 )?not found)$/i.test(title))) return true;
   const sentences = isTiny ? text.split(/\n|(?<=[.!]) /) : [];
   return !isMainDated && [...names, ...sentences].some((name) => says.NOT_FOUND.test(name));
 }
@@ -95,9 +97,15 @@ function isDown({ titles, opening, isShort, isSparse, leadsOn }: Page): boolean 
   return isShort && !leadsOn && says.DOWN_TEXT.test(isSparse ? opening : titles.join("\n"));
 }
 
+function awaitsScripts({ survey, text, isMainDated, leadsOn, rendered }: Page): boolean {
+  if (isMainDated || leadsOn || rendered || !survey.hasScripts || hasTime(text)) return false;
+  return survey.hasEmptyMount || survey.hasEmptyList || says.LOADING.test(text) || says.PLACEHOLDER.test(text);
+}
+
 function isShell({ survey, html, text, prose, selected, isTiny, size, mainSize }: Page): boolean {
   if (!isTiny || !survey.hasScripts) return false;
-  if (survey.hasEmptyMount || says.LOADING.test(text) || says.NEEDS_SCRIPTS.test(text)) return true;
+  if (survey.hasEmptyMount || says.LOADING.test(text) || says.NEEDS_SCRIPTS.test(text) || says.PLACEHOLDER.test(text))
+    return true;
   if (selected) return false;
   return (
     (prose.length === 0 && size < TINY_PAGE) ||
@@ -149,5 +157,6 @@ export function findWall(seen: Seen): Verdict {
   return {
     [showsImages ? "wallUnlessPoster" : "wall"]: emptyWall(page),
     isMute: page.isTiny && page.mainSize < 2 * BARE_PAGE,
+    awaitsScripts: awaitsScripts(page),
   };
 }
