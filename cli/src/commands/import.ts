@@ -5,7 +5,7 @@ import { type ImportCounts, type ImportedEvent, importEvents } from "@vigie/reco
 import type { Action } from "../program/action.ts";
 import { loadSetup } from "../setup/setup.ts";
 import { plain, print, printError, printJson, table } from "../terminal/output.ts";
-import { withStore } from "../wiring/store.ts";
+import { withPublishing } from "../wiring/push-changes.ts";
 
 interface ImportOptions {
   dryRun?: boolean;
@@ -34,7 +34,7 @@ export const importFile: Action<ImportOptions> = async ([name = ""], options) =>
   const { events, badRows, notes } = file;
   const counts = dryRun
     ? undefined
-    : await withStore(setup, (db) => importEvents(db, events, { timezone, now: setup.clock() }));
+    : await withPublishing(setup, (db) => importEvents(db, events, { timezone, now: setup.clock() }));
   if (options.json) printJson({ dryRun, read: events.length, ...(counts ?? { events }), badRows, notes });
   else {
     for (const { place, reason } of badRows) printError(plain(`${name}, ${place}: ${reason}`));

@@ -12,7 +12,7 @@ import type { Db } from "@vigie/store";
 import type { Action, GlobalOptions } from "../../program/action.ts";
 import { loadSetup } from "../../setup/setup.ts";
 import { plain, print, printError, printJson } from "../../terminal/output.ts";
-import { withStore } from "../../wiring/store.ts";
+import { withPublishing } from "../../wiring/push-changes.ts";
 import { recordJson, whenOf } from "./describe.ts";
 
 type Options = GlobalOptions & { json?: boolean };
@@ -23,7 +23,7 @@ const LISTED = 20;
 async function moderate(options: Options, work: Work): Promise<number> {
   const setup = await loadSetup(options);
   const context = { now: setup.clock(), actor: setup.env.USER ?? "command line", config: setup.config };
-  const { decisionId, changed, refused } = await withStore(setup, (db) => work(db, context));
+  const { decisionId, changed, refused } = await withPublishing(setup, (db) => work(db, context));
   if (options.json) printJson({ decisionId, changed: changed.map(recordJson), refused });
   else {
     for (const record of changed.slice(0, LISTED)) {

@@ -4,13 +4,13 @@ import { listRecords, purgeSource } from "@vigie/records";
 import type { Action } from "../../program/action.ts";
 import { loadSetup } from "../../setup/setup.ts";
 import { plain, print } from "../../terminal/output.ts";
-import { withStore } from "../../wiring/store.ts";
+import { withPublishing } from "../../wiring/push-changes.ts";
 
 export const purge: Action<{ yes?: boolean }> = async ([source = ""], options) => {
   const setup = await loadSetup(options);
   const { sources, timezone } = setup.config;
   const now = setup.clock();
-  const { deleted, kept } = await withStore(setup, async (db) => {
+  const { deleted, kept } = await withPublishing(setup, async (db) => {
     const { total } = await listRecords(db, { source, now, timezone, limit: 0 });
     if (total === 0 && !sources.some(({ key }) => key === source)) {
       throw new UsageError(`No source has the key "${source}". "vigie records" shows each record's source.`);
