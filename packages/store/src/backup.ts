@@ -17,6 +17,9 @@ const lineSchema = z.union([
 /** JSON may hold these two separators bare, and Node 24 ends a line at them. */
 const onOneLine = (text: string) => text.replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
 
+/** The other end of a pipe may stall for longer than a transaction is otherwise left idle. */
+const allowStalls = (trx: Db) => sql`set local idle_in_transaction_session_timeout = 0`.execute(trx);
+
 async function columnsOf(db: Db, table: string) {
   const { rows } = await sql<{ name: string; type: string; counts: boolean }>`
     select attname as name, format_type(atttypid, atttypmod) as type, attidentity <> '' as counts
@@ -36,6 +39,7 @@ export function writeBackup(
     .transaction()
     .setIsolationLevel("repeatable read")
     .execute(async (trx) => {
+      await allowStalls(trx);
       await sql`set local datestyle = 'ISO'`.execute(trx);
       const format = await formatVersion(trx);
       await write(JSON.stringify({ vigie: "backup", format, time: now }));
@@ -85,6 +89,7 @@ export function readBackup(
   steps = migrations,
 ): Promise<{ time: string; rows: number }> {
   return db.transaction().execute(async (trx) => {
+    await allowStalls(trx);
     await lockForTransaction(trx, "migrate");
     let header: z.infer<typeof headerSchema> | undefined;
     let [rows, promised] = [0, -1];

@@ -23,6 +23,8 @@ export function postgresPool(url: string, log: Logger): Pool {
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
     application_name: "vigie",
+    // A machine that vanishes in a transaction would keep its locks, and so stop every save, for hours.
+    onConnect: (client) => client.query("set idle_in_transaction_session_timeout = '60s'"),
   });
   // Without listeners a dropped connection ends the process. The next query on it fails, and is retried.
   const dropped = (error: Error) => log.debug({ error: describeError(error) }, "database connection dropped");

@@ -83,3 +83,10 @@ test("replicas that start together migrate once", async () => {
     { version: store.migrations.length },
   ]);
 });
+
+test("Postgres is told to end the transaction of a process that has vanished", async () => {
+  const { rows } = await sql`show idle_in_transaction_session_timeout`.execute(
+    await connectTo(await emptyDatabaseUrl()),
+  );
+  expect(rows).toEqual([{ idle_in_transaction_session_timeout: "1min" }]);
+});
