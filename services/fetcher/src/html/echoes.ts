@@ -2,7 +2,6 @@ import { hasTime, hasWords } from "./date-signs.ts";
 import type { Line } from "./parts.ts";
 
 const MAX_ENTRY_LINES = 30;
-const MAX_SEARCHED_LENGTH = 2000;
 /** A shorter line may be a name or a price, which means something by its place. */
 const MIN_EXCERPT_LENGTH = 60;
 
@@ -12,12 +11,14 @@ const MIN_EXCERPT_LENGTH = 60;
  */
 export function withoutEchoes(lines: Line[]): Line[] {
   if (lines.length < 2 || lines.length > MAX_ENTRY_LINES) return lines;
-  const titles = new Set(lines.flatMap(({ level, text }) => (level > 0 ? text : [])));
-  return lines.filter(({ text, size, level, links }) => {
+  const title = lines.find(({ level }) => level > 0);
+  const hasOneTitle = title && lines.every(({ level, text }) => level === 0 || text === title.text);
+  return lines.filter(({ text, size, level, links }, index) => {
     if (level > 0 || links.length > 0) return true;
-    const isLonger = (other: Line) => other.size > size && other.size <= MAX_SEARCHED_LENGTH;
-    if (size >= MIN_EXCERPT_LENGTH) return !lines.some((other) => isLonger(other) && other.text.startsWith(text));
-    if (titles.size !== 1 || !hasTime(text) || hasWords(text)) return true;
-    return !lines.some((other) => other.dated && isLonger(other) && other.text.endsWith(` ${text}`));
+    if (size >= MIN_EXCERPT_LENGTH) return !lines[index + 1]?.text.startsWith(`${text} `);
+    const endsDate =
+      hasOneTitle &&
+      lines.some((other) => other.dated && other.text.endsWith(text) && other.text[other.size - size - 1] === " ");
+    return !endsDate || !hasTime(text) || hasWords(text);
   });
 }

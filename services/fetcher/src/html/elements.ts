@@ -18,9 +18,10 @@ export function isTextless({ name, attribs }: Element): boolean {
 
 /** A nonce or a time stamp that a script reads from a hidden element. */
 export function isHiddenToken({ attribs, children }: Element): boolean {
-  if (attribs.hidden === undefined && !(attribs.style && /display: ?none/.test(attribs.style))) return false;
   const [only] = children;
-  const text = only && children.length === 1 && isText(only) ? only.data.trim() : "";
+  if (children.length !== 1 || !only || !isText(only) || only.data.length < 10) return false;
+  if (attribs.hidden === undefined && !(attribs.style && /display: ?none/.test(attribs.style))) return false;
+  const text = only.data.trim();
   return /^[\w=+]{10,}$/.test(text) && /\d/.test(text) && !/^20\d{6}T?(?:\d{4}|\d{6})Z?$/.test(text);
 }
 
@@ -31,8 +32,9 @@ export function dayAttribute({ attribs }: Element): string | undefined {
 }
 
 /** The id of the panel that a tab shows. */
-export function panelOf({ attribs }: Element): string | undefined {
-  const toggle = attribs.role ?? attribs["data-bs-toggle"] ?? attribs["data-toggle"];
+export function panelOf({ name, attribs }: Element): string | undefined {
+  const isControl = name === "a" || name === "button";
+  const toggle = attribs.role ?? (isControl && (attribs["data-bs-toggle"] ?? attribs["data-toggle"]));
   if (toggle !== "tab" && toggle !== "pill") return undefined;
   return (
     attribs["aria-controls"] ?? (attribs["data-bs-target"] ?? attribs["data-target"] ?? attribs.href)?.split("#")[1]
@@ -78,6 +80,8 @@ export function headingLevel({ name, attribs }: Element): number {
 
 /** Entries of a listing share their tag and first class, but for a number or their being odd or even. */
 export function signatureOf({ name, attribs }: Element): string {
-  const [first = ""] = attribs.class?.trim().split(" ", 1) ?? [];
-  return name === "li" || name === "tr" || first === "" ? name : `${name}.${first.replace(/\d+|odd|even/g, "")}`;
+  const classes = name === "li" || name === "tr" ? "" : attribs.class?.trim();
+  if (!classes) return name;
+  const space = classes.indexOf(" ");
+  return `${name}.${(space < 0 ? classes : classes.slice(0, space)).replace(/\d+|odd|even/g, "")}`;
 }

@@ -63,7 +63,8 @@ function isConsentNotice({ attribs }: Element, names: string, group: Group): boo
 export function furnitureKind(element: Element, group: Group, around: Surroundings): Furniture | undefined {
   const { name, attribs } = element;
   if (name === "body" || name === "html" || name === "main") return undefined;
-  const names = `${attribs.id ?? ""} ${attribs.class ?? ""}`;
+  const names = attribs.id ? `${attribs.id} ${attribs.class ?? ""}` : (attribs.class ?? "");
+  if (group.dated && !BANNER_NAME.test(names)) return undefined;
   if (!group.dated && isMenuOrField(element, names, group, around)) {
     if (group.lineCount > MAX_NOTICE_LINES || !linesOf(group).some(isTimedEntry)) return "other";
   }

@@ -35,8 +35,9 @@ function levelsLeftOpen(name: string, current: ParentNode): number {
 class TreeBuilder implements Partial<Handler> {
   readonly root = new Document([]);
   private current: ParentNode = this.root;
-  /** The elements that the parser holds open, with their depth in the tree. */
-  private readonly open: { element: Element; depth: number }[] = [];
+  /** The elements that the parser holds open, and the depth of each in the tree. */
+  private readonly open: Element[] = [];
+  private readonly depths: number[] = [];
   private elements = 0;
 
   private append(node: ChildNode): void {
@@ -48,13 +49,13 @@ class TreeBuilder implements Partial<Handler> {
   }
 
   onopentag(name: string, attribs: Record<string, string>): void {
-    let depth = (this.open.at(-1)?.depth ?? 0) + 1;
+    let depth = (this.depths.at(-1) ?? 0) + 1;
     for (let levels = levelsLeftOpen(name, this.current); levels > 0; levels--) {
       this.current = this.current.parent ?? this.root;
       depth--;
     }
-    if (depth > MAX_DEPTH || this.open.length > MAX_UNCLOSED)
-      throw new Unreachable(`over the nesting limit of ${MAX_DEPTH} elements`);
+    if (this.open.length > MAX_UNCLOSED) throw new Unreachable(`over the limit of ${MAX_UNCLOSED} tags left open`);
+    if (depth > MAX_DEPTH) throw new Unreachable(`over the nesting limit of ${MAX_DEPTH} elements`);
     if (++this.elements > MAX_ELEMENTS) throw new Unreachable(`over the limit of ${MAX_ELEMENTS} elements`);
     const element: Element = Object.create(Element.prototype);
     element.type = name === "script" ? ElementType.Script : name === "style" ? ElementType.Style : ElementType.Tag;
@@ -63,12 +64,14 @@ class TreeBuilder implements Partial<Handler> {
     element.children = [];
     this.append(element);
     this.current = element;
-    this.open.push({ element, depth });
+    this.open.push(element);
+    this.depths.push(depth);
   }
 
   onclosetag(): void {
     this.open.pop();
-    this.current = this.open.at(-1)?.element ?? this.root;
+    this.depths.pop();
+    this.current = this.open.at(-1) ?? this.root;
   }
 
   ontext(data: string): void {

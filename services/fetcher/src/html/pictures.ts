@@ -9,7 +9,6 @@ const DECORATION_NAME =
   /logo(?![a-z]{2})|(?<![a-z])(?:(?:fav)?icon[es]?|(?:gr)?avatar|sprite|pixel|spacer|badge|button|btn|emoji|flags?|sponsors?|partner(?:s|(?!.?(?:danc|tanz|work|yoga|acro)))|partenaires?|captcha|spinner|loader|placeholder|tracker|matomo|piwik|loading|tracking|beacon|counter|compteur)(?![a-z])/i;
 const LAZY_SOURCES = ["data-src", "data-lazy-src", "data-original", "data-lazy", "data-orig-file", "data-image"];
 const LAZY_SETS = ["data-srcset", "data-lazy-srcset", "srcset"];
-const LAZY_BACKGROUNDS = ["data-bg", "data-background-image", "data-bg-image"];
 const MIN_DECLARED_PIXELS = 100;
 const WANTED_WIDTH = 1200;
 
@@ -69,6 +68,6 @@ export function backgroundOf({ attribs }: Element): Picture | undefined {
   const inStyle = attribs.style?.includes("url(")
     ? /url\(\s*["']?([^"')]{1,2000})/.exec(attribs.style)?.[1]
     : undefined;
-  const src = inStyle ?? LAZY_BACKGROUNDS.map((name) => attribs[name]).find(isAddress);
+  const src = inStyle ?? attribs["data-bg"] ?? attribs["data-background-image"] ?? attribs["data-bg-image"];
   return src ? pictureAt(src, /logo|avatar/i.test(attribs.class ?? "") ? attribs.class : "") : undefined;
 }

@@ -97,16 +97,19 @@ class Walk {
     if (picture && (picture.named || this.inside.footer === 0 || this.inside.content > 0)) this.buffer.picture(picture);
   }
 
-  private drawing(svg: Element): void {
-    for (const shape of DomUtils.findAll(({ name }) => name === "text" || name === "image", svg.children)) {
-      if (shape.name === "text") this.buffer.write(` ${DomUtils.textContent(shape)} `);
-      else this.picture(pictureAt(shape.attribs.href ?? shape.attribs["xlink:href"]));
+  private drawing(shape: Element, inText = false): void {
+    if (shape.name === "image") this.picture(pictureAt(shape.attribs.href ?? shape.attribs["xlink:href"]));
+    const isWriting = inText || shape.name === "text";
+    for (const child of shape.children) {
+      if (isTag(child)) this.drawing(child, isWriting);
+      else if (isWriting && isText(child)) this.buffer.write(` ${child.data} `);
     }
   }
 
   /** Tabs stand in a row above their panels, so each panel is given its own tab's title. */
-  private tabTitle({ attribs: { id = "" } }: Element): Line | undefined {
-    const tab = this.tabs.get(id);
+  private tabTitle({ attribs }: Element): Line | undefined {
+    const id = this.tabs.size > 0 && attribs.id;
+    const tab = id && this.tabs.get(id);
     if (!tab) return undefined;
     this.tabs.delete(id);
     const title = tidy(DomUtils.textContent(tab)).trim();

@@ -9,6 +9,8 @@ const BUTTON =
 /** What a calendar's grid tells screen readers of each day. */
 const DAY_COUNT = /^\d{1,2} (?:events?|[ée]v[éè]nements?|veranstaltung(?:en)?), (?=\d{1,2}\b)/i;
 const EMPTY_DAY = /^(?:0 \S+, \d{1,2}(?: \([\d-]{10}\))?|there are no events on this day\.)$/i;
+/** The second space of an empty cell, and the seam between two struck pieces. */
+const SLACK = / (?= \|)|~~~~/g;
 const PUNCTUATION = /^[ |"·•>«»‹›×]*$/;
 /** Among this many dated entries, a block with no date near it is a teaser, whose link is not needed. */
 const MIN_LISTING_ENTRIES = 5;
@@ -49,11 +51,7 @@ function writeBlock(lines: Line[], links: Map<Line, ChosenLink[]>, url: URL): st
     if (!own && EMPTY_DAY.test(line.text)) continue;
     if (isOneEntry && (line.size >= MIN_ECHO_LENGTH || (line.level > 0 && line.worded))) seen.add(line.text);
     previous = line.text;
-    const text = (own ? withLinks(line, own, url) : line.text)
-      .replaceAll("|  ", "| ")
-      .replaceAll("~~~~", "")
-      .replace(DAY_COUNT, "")
-      .trim();
+    const text = (own ? withLinks(line, own, url) : line.text).replace(SLACK, "").replace(DAY_COUNT, "").trim();
     written.push(line.level === topLevel ? `${"#".repeat(topLevel)} ${text}` : text.replace(/^#+ /, "\\$&"));
   }
   return written.join("\n");
