@@ -12,7 +12,8 @@ export class Slots {
   }
 
   get free(): number {
-    return this.#limit() - this.#taken;
+    // Sums of fractions drift, and a slot that is all but free would never be used.
+    return Math.round((this.#limit() - this.#taken) * 1e6) / 1e6;
   }
 
   /** Takes `count` slots, and returns a function that sets how many of them are still held. */

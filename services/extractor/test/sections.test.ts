@@ -155,6 +155,21 @@ describe("what governs other sections", () => {
     expect(planSections(changeOf(page, page.replaceAll("beaucoup", "souvent")))).toEqual({ read: "whole" });
   });
 
+  test.each([
+    ["Pas de lindy hop le 24 mars.", "whole"],
+    ["Fermeture du 1 au 7 avril.", "whole"],
+    ["Kein Training am 24. März.", "whole"],
+    [
+      "28 mai 2027, 20h : Bal neuf, Salle. Concert exceptionnel jusqu'à la fermeture, pas de partenaire requis",
+      "sections",
+    ],
+  ])("%s is read as: %s", (text, read) => {
+    const list = pageText("list", { events: sample(9) });
+    expect(planSections(changeOf(list, list.replace("\n\n## Nouvelles", `\n\n${text}\n\n## Nouvelles`))).read).toBe(
+      read,
+    );
+  });
+
   test("a replaced poster sends the page whole, while a new entry brings only its own image", () => {
     const withImages = (after, images) =>
       changeOf(page, after, { before: snapshot(page, ["a"]), after: snapshot(after, images) });

@@ -5,10 +5,15 @@ import type { Result } from "./result.ts";
 
 const MAX_DOCUMENTS = 20;
 const SHORT_TOKENS = 500;
+/** The changed sections of a page hold few records for their length, most of which is context. */
+const SHORT_EXCERPT_TOKENS = 1500;
 const MAX_INPUT_TOKENS = 6000;
 const MAX_OUTPUT_TOKENS = 8000;
-/** How long a batch that is not full waits for one more document. */
-const QUIET_MS = 200;
+/** A wait is counted in ticks, so that a stall of this process, when no document could come, counts for one. */
+const TICK_MS = 25;
+/** How long a batch that is not full waits for one more document; longer when the one before it was filled. */
+const QUIET_TICKS = 8;
+const QUIET_TICKS_IN_A_STREAM = 24;
 
 interface Rider<One extends Errand> {
   errand: One;
@@ -20,11 +25,15 @@ interface Batch<One extends Errand> {
   riders: Rider<One>[];
   inputTokens: number;
   outputTokens: number;
+  quietTicks: number;
   timer: NodeJS.Timeout;
 }
 
 export function isShort({ document }: Errand): boolean {
-  return document.images.length === 0 && estimateTokens(document.text) <= SHORT_TOKENS;
+  return (
+    document.images.length === 0 &&
+    estimateTokens(document.text) <= (document.excerpt ? SHORT_EXCERPT_TOKENS : SHORT_TOKENS)
+  );
 }
 
 /**
@@ -33,17 +42,23 @@ export function isShort({ document }: Errand): boolean {
  */
 export function batcher<One extends Errand>(send: (errands: Errands<One>) => Promise<Result>[]) {
   const open = new Map<string, Batch<One>>();
+  let lastFilled: string | undefined;
 
   function dispatch(key: string) {
     const batch = open.get(key);
     if (!batch) return;
     open.delete(key);
-    clearTimeout(batch.timer);
+    clearInterval(batch.timer);
     const { riders } = batch;
     for (const rider of riders) rider.occupy(1 / riders.length);
     send(riders.map(({ errand }) => errand) as [One, ...One[]]).forEach((result, index) => {
       riders[index]?.resolve(result);
     });
+  }
+
+  function tick(key: string) {
+    const batch = open.get(key);
+    if (batch && ++batch.quietTicks >= (key === lastFilled ? QUIET_TICKS_IN_A_STREAM : QUIET_TICKS)) dispatch(key);
   }
 
   /** Only documents of the same `company` go together. */
@@ -63,14 +78,17 @@ export function batcher<One extends Errand>(send: (errands: Errands<One>) => Pro
         riders: [],
         inputTokens: 0,
         outputTokens: 0,
-        timer: setTimeout(() => dispatch(key), QUIET_MS),
+        quietTicks: 0,
+        timer: setInterval(tick, TICK_MS, key),
       };
       open.set(key, batch);
       batch.riders.push({ errand, occupy, resolve });
       batch.inputTokens += input;
       batch.outputTokens += output;
-      batch.timer.refresh();
+      batch.quietTicks = 0;
       occupy(0);
-      if (batch.riders.length === MAX_DOCUMENTS) dispatch(key);
+      if (batch.riders.length < MAX_DOCUMENTS) return;
+      lastFilled = key;
+      dispatch(key);
     });
 }

@@ -21,10 +21,17 @@ const DAY_NUMBER = /(?<!\d)\d{1,2}(?!\d)/;
 /** Captures the hour, the minutes, and the a or p of a twelve-hour time with or without minutes. */
 export const TIME = /(?<![\d:])(\d{1,2})(?:[:h](\d\d)(?::\d\d)?(?: ?([ap])\.?m\b)?| ?(?:h|uhr|heures|([ap])\.?m)\b)/gi;
 
+/** What is said not to take place. Any "pas de" would take in "pas de base" and "pas de partenaire requis". */
+const NOT_HELD =
+  "(?:pas d[e'’] ?|keine?n? |no )(?:cours|soirée|bal|pratique|séance|répétition|atelier|stage|milonga|concert|" +
+  "kurs|training|unterricht|veranstaltung|probe|tanz|class|lesson|session|meeting|danc|" +
+  "(?:[\\p{L}-]+ ){1,3}(?:les?|ce|cette|du|pendant|durant|en|am|vom|im|während|on|this|during) )";
+
 const CHANGE_OF_PLAN = new RegExp(
-  "(?<!\\p{L})(?:annul|cancel|report[ée]|postpon|reschedul|déplac|moved|suspend|ferm[ée]|closed|relâche|pas d[e'’]|" +
-    "n['’]a(?:ura|uront)? pas|sauf|except|no class|no longer|will not|won['’]t|abgesagt|absage|verschob|verlegt|" +
-    "entf[äa]ll|f[äa]ll(?:t|en) aus|kein|außer|geschlossen|désormais|dorénavant|from now on|ab sofort)|~~",
+  `(?<!\\p{L})(?:${NOT_HELD}|annul|cancel|postpon|reschedul|déplac[ée]|suspend|relâche|n['’]a(?:ura|uront)? pas|` +
+    "(?:reportée?s?|fermée?s?|fermera|moved|closed|sauf|excepté?|außer)(?!\\p{L})|(?<!la )fermeture|no longer|will not|" +
+    "won['’]t|abgesagt|absage|verschob|verlegt|entf[äa]ll|f[äa]ll(?:t|en) aus|geschlossen|désormais|dorénavant|" +
+    "from now on|ab sofort)|~~",
   "iu",
 );
 
