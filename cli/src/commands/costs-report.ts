@@ -1,6 +1,6 @@
 import type { Config, ReadCause } from "@vigie/contracts";
-import { monthAround, type Spend, settleAbandoned, spendBy, startOfDay } from "@vigie/llm";
-import { addDays, dayOf, daysBetween } from "@vigie/runtime";
+import { monthAround, type Spend, settleAbandoned, spendBy } from "@vigie/llm";
+import { addDays, dayOf, daysBetween, startOfDay } from "@vigie/runtime";
 import type { Db } from "@vigie/store";
 import { sql } from "kysely";
 

@@ -1,4 +1,5 @@
-import { monthAround, monthSpend, providerStates, spendBy, startOfDay } from "@vigie/llm";
+import { monthAround, monthSpend, providerStates, spendBy } from "@vigie/llm";
+import { startOfDay } from "@vigie/runtime";
 import { outOfCredit } from "@vigie/scripted";
 import { databaseOn, migrate, openPostgres, StoreOutage } from "@vigie/store";
 import { describe, expect, test, vi } from "vitest";

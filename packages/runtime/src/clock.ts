@@ -24,3 +24,11 @@ export function daysBetween(fromDay: string, toDay: string): number {
 export function addDays(day: string, days: number): string {
   return new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
 }
+
+/** The first instant of a calendar day in a zone. */
+export function startOfDay(day: string, timezone: string): Date {
+  // No zone is more than 14 hours ahead of UTC, and every offset is in quarters of an hour.
+  let time = Date.parse(day) - 14 * 3_600_000;
+  while (dayOf(new Date(time), timezone) < day) time += 15 * 60_000;
+  return new Date(time);
+}

@@ -1,7 +1,8 @@
 import { type Config, createEvent, type Outcome, pageRef } from "@vigie/contracts";
 import { all, askDocuments, combine, jobOf, partsOf, readingOf } from "@vigie/extractor";
-import { type Llm, startOfDay } from "@vigie/llm";
+import type { Llm } from "@vigie/llm";
 import { planPage, type RecordData } from "@vigie/records";
+import { startOfDay } from "@vigie/runtime";
 import { jsonContent, pinConfig } from "@vigie/store";
 import type { ConvertedPage } from "./convert.ts";
 

@@ -1,7 +1,7 @@
-import { dayOf } from "@vigie/runtime";
+import { dayOf, startOfDay } from "@vigie/runtime";
 import type { Db } from "@vigie/store";
 import { type RawBuilder, sql } from "kysely";
-import { monthAround, startOfDay } from "./calendar.ts";
+import { monthAround } from "./calendar.ts";
 import { SUMS } from "./ledger.ts";
 
 /** The month's spend, reservations past their time included, as an expression. It reads the sums, not the ledger. */

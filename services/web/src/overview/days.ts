@@ -1,8 +1,7 @@
 import type { Config } from "@vigie/contracts";
-import { addDays, dayOf } from "@vigie/runtime";
+import { addDays, dayOf, startOfDay } from "@vigie/runtime";
 import { type Db, nextDeadline } from "@vigie/store";
 import { sql } from "kysely";
-import { Temporal } from "temporal-polyfill";
 import { OUTCOMES, type OutcomeCounts } from "../runs/outcomes.tsx";
 import { STALE_DAYS } from "./headline.ts";
 
@@ -28,14 +27,10 @@ export interface Stretch {
 
 const NO_RUN = { read: 0, skipped: 0, failed: 0, unread: 0, unreachable: 0, lost: 0, created: 0, failedRuns: 0 };
 
-function startOf(day: string, timezone: string): Date {
-  return new Date(Temporal.PlainDate.from(day).toZonedDateTime(timezone).epochMilliseconds);
-}
-
 /** Every one of the last days, today included: a day with no run is the one that matters. */
 export async function recentDays(db: Db, timezone: string, now: Date): Promise<Day[]> {
   const days = Array.from({ length: DAYS_SHOWN }, (_, index) => addDays(dayOf(now, timezone), index + 1 - DAYS_SHOWN));
-  const starts = days.map((day) => startOf(day, timezone));
+  const starts = days.map((day) => startOfDay(day, timezone));
   const sums = [...OUTCOMES, "created"].map((name) => sql`sum(${sql.ref(name)})::integer as ${sql.ref(name)}`);
   const { rows } = await sql<Omit<Day, "day" | "watched"> & { place: number }>`
     select width_bucket(opened_at, array[${sql.join(starts)}]::timestamptz[]) - 1 as place, ${sql.join(sums)},
@@ -79,7 +74,7 @@ export function silentStretches(days: Day[], config: Config, overdue: boolean): 
     const within = days.slice(stretch.first, stretch.last + 1);
     const [firstDay = "", lastDay = ""] = [within[0]?.day, within.at(-1)?.day];
     if (within.some((day) => day.failedRuns > 0) || (overdue && stretch.last === days.length - 1)) return true;
-    const deadline = nextDeadline(config, days[stretch.first - 1]?.lastGoodAt ?? startOf(firstDay, config.timezone));
+    const deadline = nextDeadline(config, days[stretch.first - 1]?.lastGoodAt ?? startOfDay(firstDay, config.timezone));
     return deadline ? dayOf(deadline.lateAt, config.timezone) <= lastDay : lengthOf(stretch) >= STALE_DAYS;
   });
 }
