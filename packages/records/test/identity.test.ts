@@ -237,6 +237,15 @@ describe("a weekly class", () => {
     expect(await starts("2027-03-08", "2027-03-15")).toEqual(["2027-03-11T19:00:00+01:00"]);
   });
 
+  test.each([
+    ["du 10 mars déplacé au", "jeudi 11 mars", "2027-03-11T19:00"],
+    ["exceptionnellement à 21h le", "mercredi 10 mars", "2027-03-10T21:00"],
+  ])("follows the page's words when the model gives only the new start: %s", async (words, evidence, start) => {
+    const { read, starts } = await calendar();
+    await read(`${text}\nLindy hop ${words} ${evidence}`, { records: [weekly(), dated({ start, evidence })] });
+    expect(await starts("2027-03-08", "2027-03-15")).toEqual([`${start}:00+01:00`]);
+  });
+
   test("steps around a date that has a record already", async () => {
     const { read, starts, list } = await calendar();
     await read("mercredi 10 mars : Lindy hop", { records: [dated()] });

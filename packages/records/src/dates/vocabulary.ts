@@ -35,7 +35,7 @@ export const SAYS_REPEATS = new RegExp(
 export const SAYS_UNDATED_EXCEPTION =
   /\b(sauf|hors|except|excluding|not (in|during)|ausser\w*|ausgenommen|nicht (in|an|wahrend))( \w+){0,4} (vacances|feries|holidays?|\w*ferien|feiertagen?)\b/;
 export const SAYS_MOVED =
-  /\b(reportee?s?|deplacee?s?|avancee? au|nouvelle date|au lieu du|initialement|postponed|moved|rescheduled|new date|verschoben|verlegt|neuer termin|neues datum|statt)\b/;
+  /\b(reportee?s?|deplacee?s?|avancee? au|nouvelle date|au lieu du|initialement|postponed|moved|rescheduled|new date|verschoben|verlegt|neuer termin|neues datum|exceptionnellement|exceptionally|ausnahmsweise|instead of|(?<!finde[nt] .{0,120})statt)\b/;
 export const SAYS_NEW_DATE =
   /\b(?:(?:reportee?s?|deplacee?s?|avancee?s?) au|nouvelle date|(?:postponed|moved|rescheduled) (?:to|until|for)|new date|(?:verschoben|verlegt) auf|neuer termin|neues datum)\b/;
 /** At either end of a title. */

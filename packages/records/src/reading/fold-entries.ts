@@ -1,6 +1,7 @@
 import type { Recurrence } from "@vigie/contracts";
+import { addDays } from "@vigie/runtime";
 import { addTo, patched, unique } from "../data.ts";
-import { dayPart, hasTime, timePart } from "../dates/local-time.ts";
+import { dayPart, exists, hasTime, timePart } from "../dates/local-time.ts";
 import { compareNames, comparePlaces } from "../identity/places.ts";
 import { asOccurrence, compareTimes, isSeries, seriesStartAt, shareDays } from "../identity/same-event.ts";
 import { compareTitles, isWording, readTitle } from "../identity/titles.ts";
@@ -10,6 +11,7 @@ import type { EventEntry } from "./entry.ts";
 /** No page has this many entries that could be taken for one another; the bound keeps an absurd one linear. */
 export const MOST_RIVALS = 50;
 const MOST_SERIES = 500;
+const FARTHEST_MOVE_DAYS = 14;
 
 const slotOf = (event: EventFields, day = dayPart(event.start)) =>
   `${isSeries(event) ? "every" : day}|${readTitle(event.title).key}`;
@@ -79,6 +81,16 @@ export function foldIntoSeries(entries: EventEntry[], known: Sighting[]) {
     });
     return homes.sort((a, b) => Number(a.elsewhere) - Number(b.elsewhere))[0];
   };
+  /** The occurrence that an entry's own lines say it replaces, on another day or at another time of its day. */
+  const saidToReplace = ({ data, saysMovedFrom }: EventEntry) => {
+    if (!saysMovedFrom || data.state || !exists(data.start)) return undefined;
+    const own = dayPart(data.start);
+    const around = Array.from({ length: 2 * FARTHEST_MOVE_DAYS + 1 }, (_, at) => addDays(own, at - FARTHEST_MOVE_DAYS));
+    const named = around.filter((day) => saysMovedFrom(day) && homeOf(data, day));
+    const former = named.filter((day) => day !== own);
+    if (former.length > 0) return former.length === 1 ? former[0] : undefined;
+    return homeOf(data) ? undefined : named[0];
+  };
   const taken = new Set<string>();
   const keyOf = ({ home, replaces }: { home: EventEntry; replaces: string }) => `${series.indexOf(home)} ${replaces}`;
   for (const sighting of known) {
@@ -89,10 +101,12 @@ export function foldIntoSeries(entries: EventEntry[], known: Sighting[]) {
     extend(found.home, ({ exceptions = [] }) => ({ exceptions: unique([...exceptions, found.replaces]).sort() }));
   }
   const apart = entries.filter((entry) => {
-    const found = entry.data.recurrence ? undefined : homeOf(entry.data, entry.movedFrom);
+    if (entry.data.recurrence) return true;
+    const movedFrom = entry.movedFrom ?? saidToReplace(entry);
+    const found = homeOf(entry.data, movedFrom);
     if (!found || taken.has(keyOf(found))) return true;
     const { home, replaces } = found;
-    const override = overrideOf(home.data, entry, replaces);
+    const override = overrideOf(home.data, { ...entry, movedFrom }, replaces);
     const excepted = home.data.recurrence?.exceptions?.includes(dayPart(replaces));
     if (!override) return excepted;
     extend(home, ({ overrides = [], exceptions }) => ({

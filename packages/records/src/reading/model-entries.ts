@@ -84,9 +84,9 @@ function stateOf({ state, title, movedFrom }: RawEvent): RawEvent["state"] {
 }
 
 /** Whether an entry's lines say that it moved from `day`: they name that day, or give a new date and no other. */
-function saysMoved(ownText: string, start: string, today: string): (day: string) => boolean {
+function saysMoved(ownText: string, start: string, today: string): EventEntry["saysMovedFrom"] {
   const folded = foldText(ownText);
-  if (!SAYS_MOVED.test(folded)) return () => false;
+  if (!SAYS_MOVED.test(folded)) return undefined;
   const tokens = dateTokens(ownText);
   const [before = "", after = ""] = folded.split(SAYS_NEW_DATE);
   // "Moved to the Casino" is no new date.
