@@ -226,6 +226,10 @@ describe("select, ignore and markup", () => {
     const shown = events.slice(1).map(({ name, startDate }) => `<p>${startDate.slice(8)} avril 2027 ${name}</p>`);
     const text = await textOf(`<script type="application/ld+json">${JSON.stringify(events)}</script>${shown.join("")}`);
     expect(text.match(/^2027-.*/gm)).toEqual(["2027-04-10 | Bal A"]);
+    const timed = JSON.stringify(events.map((event) => ({ ...event, startDate: `${event.startDate}T20:30` })));
+    expect(await textOf(`<script type="application/ld+json">${timed}</script>${shown.join("")}`)).toContain(
+      "2027-04-11 20:30 | Bal B",
+    );
   });
 });
 

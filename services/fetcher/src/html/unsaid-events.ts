@@ -1,4 +1,5 @@
 import type { ParsedEvent } from "@vigie/contracts";
+import { hasTime } from "./date-signs.ts";
 
 /** A few events cost little to repeat. */
 const FEW_EVENTS = 10;
@@ -7,7 +8,7 @@ const MAX_SEARCHED_LENGTH = 50_000_000;
 
 /**
  * The markup's events that can tell a model something. In a long listing, most only repeat an entry that already
- * shows its title and its day, and a run of performances repeats one description.
+ * shows its title, its day and its time, and a run of performances repeats one description.
  */
 export function unsaidEvents(events: ParsedEvent[], text: string): ParsedEvent[] {
   if (events.length <= FEW_EVENTS) return events;
@@ -27,7 +28,7 @@ export function unsaidEvents(events: ParsedEvent[], text: string): ParsedEvent[]
     const [name = ""] = title.toLowerCase().split(/ [-–|+] /);
     return (blocksByNumber.get(day) ?? []).some((block) => {
       searched += block.length;
-      return block.includes(name);
+      return block.includes(name) && (!start.includes("T") || hasTime(block));
     });
   };
   const described = new Set<string | undefined>();
