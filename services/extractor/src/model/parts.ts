@@ -9,6 +9,8 @@ export const LONG_TOKENS = 3000;
 /** Below this, halving cannot be what a model needs. */
 const MIN_TOKENS = 50;
 const OVERLAP_BLOCKS = 2;
+/** A longer block is a whole entry or a description, not the title or date of what follows. */
+const MAX_OVERLAP_LENGTH = 200;
 
 export const GAP = "[…]";
 
@@ -41,7 +43,11 @@ export function splitText(text: string, maxTokens: number): string[] {
     if (offset >= parts.length * target - section.text.length / 2 || parts.length === 0) {
       const overlap = sections.slice(Math.max(0, index - OVERLAP_BLOCKS), index);
       const governors = (overlap[0] ?? section).governors.map((governor) => sections[governor]?.headline ?? "");
-      parts.push(index === 0 ? [] : [...governors, GAP, ...overlap.map((earlier) => earlier.text)]);
+      parts.push(
+        index === 0
+          ? []
+          : [...governors, GAP, ...overlap.map(({ text }) => (text.length > MAX_OVERLAP_LENGTH ? GAP : text))],
+      );
     }
     parts.at(-1)?.push(section.text);
     offset += section.text.length;
