@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { addEvalCommand } from "./program/eval.ts";
@@ -10,6 +11,14 @@ import { addRecordCommands } from "./program/records.ts";
 import { addRunCommands } from "./program/runs.ts";
 import { addSourceCommands } from "./program/sources.ts";
 import { addStartCommands } from "./program/start.ts";
+
+// Node 20 optimises code so eagerly that a quarter of a large run's processor time went to the compiler, most of it for
+// PGlite. Later versions have other settings, and better defaults.
+if (process.versions.node.startsWith("20.")) {
+  setFlagsFromString(
+    "--interrupt-budget=600000 --max-inlined-bytecode-size-cumulative=150 --wasm-tiering-budget=30000000",
+  );
+}
 
 // The files under program/ only declare commands. Each loads its work when it is called, which keeps --help instant.
 const program = new Command("vigie")

@@ -28,6 +28,7 @@ export async function awaitRun(
     return persist(query, { what: "the database", log, isOutage, signal });
   };
 
+  const startedAt = performance.now();
   let [seen, seenAt] = [0, performance.now()];
   for (;;) {
     const run = await ask(() => getRun(db, runId));
@@ -44,7 +45,8 @@ export async function awaitRun(
         `no monitor has reported on run ${runId}, so nobody knows if it was read; is \`vigie service monitor\` running?`,
       );
     }
-    await pause(POLL_MS, signal);
+    // A long run is in no hurry to learn of its end, and each look takes the store from its work.
+    await pause(Math.min(Math.max(POLL_MS, (performance.now() - startedAt) / 50), 500), signal);
   }
 
   for (const since = performance.now(); ; await pause(POLL_MS, signal)) {

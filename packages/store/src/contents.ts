@@ -24,16 +24,21 @@ export function parseContent<Schema extends z.ZodType>(body: Uint8Array, schema:
   return schema.parse(JSON.parse(new TextDecoder().decode(body)));
 }
 
+/** Retention counts in days, so a content used within the hour is not worth a write. */
+const TOUCH_EVERY_MS = 3_600_000;
+
 /** Marks contents as in use, which keeps them from retention, and returns the hashes that are indeed stored. */
 export async function touchContents(db: Db, hashes: readonly string[], now: Date): Promise<Set<string>> {
   if (hashes.length === 0) return new Set();
-  const rows = await db
-    .updateTable("contents")
-    .set({ used_at: now })
-    .where("hash", "=", anyOf(hashes))
-    .returning("hash")
-    .execute();
-  return new Set(rows.map((row) => row.hash));
+  const rows = await db.selectFrom("contents").select(["hash", "used_at"]).where("hash", "=", anyOf(hashes)).execute();
+  const stale = rows.filter((row) => now.getTime() - row.used_at.getTime() > TOUCH_EVERY_MS).map((row) => row.hash);
+  const stored = new Set(rows.map((row) => row.hash));
+  if (stale.length === 0) return stored;
+  // Retention may have dropped one of these meanwhile.
+  for (const hash of stale) stored.delete(hash);
+  const touched = db.updateTable("contents").set({ used_at: now }).where("hash", "=", anyOf(stale)).returning("hash");
+  for (const { hash } of await touched.execute()) stored.add(hash);
+  return stored;
 }
 
 /** Sends only the bodies that the store lacks. */

@@ -3,6 +3,7 @@ import type { Segment } from "../views.ts";
 /** The target of `[label](target)`, which a quote may include or not. */
 const LINK_TARGET = /\]\([^()\s]{0,2000}(?:\([^()\s]{0,200}\)[^()\s]{0,2000})?\)/g;
 const WORD = /\p{L}+|\p{N}+/gu;
+const ASCII_WORD = /[a-z]+|[0-9]+/g;
 const NOT_ASCII = /[^\0-\x7f]/;
 const LIGATURES: Record<string, string> = { ß: "ss", œ: "oe", æ: "ae" };
 
@@ -18,7 +19,9 @@ export function simplify(text: string): string {
 
 /** A text's words and numbers, one space apart: what is left when whitespace, case and typography are set aside. */
 export function foldText(text: string): string {
-  return simplify(text).match(WORD)?.join(" ") ?? "";
+  const simple = simplify(text);
+  // Every line of every page comes through here, and Unicode classes are several times slower.
+  return simple.match(NOT_ASCII.test(simple) ? WORD : ASCII_WORD)?.join(" ") ?? "";
 }
 
 /** The folded parts of a quote. It occurs in a text when `foldText(text)` includes every one. */
