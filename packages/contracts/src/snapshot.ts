@@ -20,5 +20,7 @@ export const snapshotSchema = z.object({
   images: z.array(snapshotImageSchema),
   /** Present, even if empty, when a parser read the page. A model then judges at most their relevance. */
   events: z.array(parsedEventSchema).optional(),
+  /** The events are a calendar file's, and not a page's markup. */
+  fromCalendar: z.literal(true).optional(),
 });
 export type Snapshot = z.infer<typeof snapshotSchema>;

@@ -51,6 +51,7 @@ export interface Sighting {
   uid?: string;
   /** Read by a parser or imported, so that a rule with no end really has none. */
   parsed?: boolean;
+  fromCalendar?: boolean;
   /** A dated entry that is one occurrence of the record's series. */
   occurrence?: boolean;
   evidence?: string;

@@ -31,7 +31,7 @@ export interface Reading {
   /** The page's whole text, even when only some sections were sent. */
   text: string;
   imageHashes: string[];
-  found: { by: "model"; records: RawRecord[] } | { by: "parser"; events: ParsedEvent[] };
+  found: { by: "model"; records: RawRecord[] } | { by: "parser"; events: ParsedEvent[]; fromCalendar?: boolean };
   /** True when instructions, gate and schema are those of the page's previous reading. */
   sameInstructions: boolean;
   /** True when the previous run's answer was already refused as blind: this one is saved, and omissions flagged. */

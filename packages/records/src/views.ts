@@ -5,6 +5,8 @@ export interface SourceLink {
   url: string;
   /** The page no longer shows the record. */
   gone: boolean;
+  /** The address is a calendar's, which is often its only password. */
+  fromCalendar?: boolean;
 }
 
 /** A run of text, marked when it is part of the evidence. */

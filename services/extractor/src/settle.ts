@@ -39,7 +39,7 @@ export function readingOf(job: Job, state: PageState | undefined, conclusion: Co
     text: snapshot.text,
     imageHashes: snapshot.images.map(({ hash }) => hash),
     found: snapshot.events
-      ? { by: "parser", events: wantedEvents(snapshot.events, records) }
+      ? { by: "parser", events: wantedEvents(snapshot.events, records), fromCalendar: snapshot.fromCalendar }
       : { by: "model", records },
     sameInstructions: state?.prompt_hash === job.promptHash,
     // An answer that is applied again was accepted once, and asking again would not be an option.

@@ -125,6 +125,7 @@ export function pageReader(job: SourceJob, { web, cache, renderer, clock, thread
       text,
       images: images.map(({ image }) => image),
       ...(events && { events }),
+      ...(events && leads.format === "calendar" && { fromCalendar: true }),
     });
     const contents = images.flatMap(({ content }) => content ?? []);
     if (!job.dryRun) {

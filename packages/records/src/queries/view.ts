@@ -14,8 +14,8 @@ export interface StoredRecord {
 export function linksOf({ sightings }: RecordState): SourceLink[] {
   const links = new Map<string, SourceLink>();
   const rank = (sighting: Sighting) => (sighting.url === "" ? 2 : Number(Boolean(sighting.goneOn)));
-  for (const { pageId, source, url, goneOn } of sightings.toSorted((a, b) => rank(a) - rank(b))) {
-    if (!links.has(pageId) && url !== "") links.set(pageId, { source, url, gone: Boolean(goneOn) });
+  for (const { pageId, source, url, goneOn, fromCalendar } of sightings.toSorted((a, b) => rank(a) - rank(b))) {
+    if (!links.has(pageId) && url !== "") links.set(pageId, { source, url, gone: Boolean(goneOn), fromCalendar });
   }
   return [...links.values()];
 }

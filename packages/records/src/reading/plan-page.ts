@@ -104,7 +104,10 @@ export function planPage(reading: Reading, memory: PageMemory, now: Date): PageP
   const all =
     found.by === "model"
       ? modelEntries(found.records as RawEvent[], { reading, text, today, ageOf })
-      : found.events.map((event) => parsedEntry(event, timezone, source.defaults));
+      : found.events.map((event) => ({
+          ...parsedEntry(event, timezone, source.defaults),
+          fromCalendar: found.fromCalendar,
+        }));
   const current = all.filter(isCurrent);
   const { entries, covered } = foldIntoSeries(withoutRepeats(current), memory.known);
   const linesOf = stillPrinted(text);

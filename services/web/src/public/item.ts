@@ -5,6 +5,7 @@ import {
   type Occurrence,
   type RecordView,
   recordOccurrences,
+  type SourceLink,
   type Window,
 } from "@vigie/records";
 import { DAY_MS, dayOf } from "@vigie/runtime";
@@ -14,7 +15,6 @@ import { webAddress } from "../ui/format.ts";
 /** How far ahead a series is expanded. */
 export const SERIES_DAYS = 366;
 export const ALL_TIME: Window = { from: new Date("1900-01-01"), to: new Date("9000-01-01") };
-/** A calendar's address is often its only password, and is of no use to a reader anyway. */
 const MAY_BE_SECRET = /\.ics\b|[?&][\w-]{0,30}(token|key|secret|auth|sig|pass|ical)/i;
 
 const stateSchema = z.enum(["published", "cancelled", "postponed"]);
@@ -59,14 +59,23 @@ export function listedOccurrences(record: RecordView, window: Window): Occurrenc
   return recordOccurrences(record, record.data.recurrence ? window : ALL_TIME);
 }
 
+/** A calendar's address is often its only password, and is of no use to a reader anyway. */
+const isSecret = ({ url, fromCalendar }: SourceLink) => fromCalendar || MAY_BE_SECRET.test(url);
+
 function publicSources({ links }: RecordView): string[] {
-  const addresses = links.flatMap(({ url }) => webAddress(url) ?? []);
-  return [...new Set(addresses.filter((address) => !MAY_BE_SECRET.test(address)))];
+  return [...new Set(links.filter((link) => !isSecret(link)).flatMap(({ url }) => webAddress(url) ?? []))];
+}
+
+/** The event's own link, unless it leads back to a secret source, as `#details` on such a page does. */
+function ownLink({ data, links }: RecordView): string | undefined {
+  const pageOf = (url: unknown) => webAddress(url)?.split("#")[0];
+  const leadsBack = links.some((link) => isSecret(link) && pageOf(link.url) === pageOf(data.url));
+  return leadsBack ? undefined : webAddress(data.url);
 }
 
 /** Where a reader learns more: the event's own link, or else the page that announces it. */
 export function linkOf(record: RecordView): string | undefined {
-  return webAddress(record.data.url) ?? publicSources(record)[0];
+  return ownLink(record) ?? publicSources(record)[0];
 }
 
 export function posterPath({ imageHashes: [hash] }: RecordView): string | undefined {
@@ -88,7 +97,7 @@ export function itemOf(record: RecordView, audience: Audience): Item {
     revision: record.publicRevision,
     state: (isEvent(record) && eventOf(record).state) || "published",
     updatedAt: (record.publicChangedAt ?? record.updatedAt).toISOString(),
-    data: isEvent(record) ? { ...record.data, url: webAddress(record.data.url) } : record.data,
+    data: isEvent(record) ? { ...record.data, url: ownLink(record) } : record.data,
     occurrences: listedOccurrences(record, comingYear(audience)).map(({ start, end, state, title, venue }) => ({
       start,
       end,
