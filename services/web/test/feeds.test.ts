@@ -130,6 +130,38 @@ test("only published events are public, with nothing that is the moderator's", a
   expect((await site.owner(`/images/${page.hash}`)).status).toBe(404);
 });
 
+test("a source's secret address is not published as the event's own link either", async () => {
+  const site = await testWeb();
+  const url = "https://club.example/members?token=s3cret";
+  const ticket = "https://tickets.example/bal?key=42";
+  await site.read({
+    url,
+    parsed: [
+      { ...BAL, url: `${url}#bal` },
+      { ...COURS, url: ticket },
+    ],
+  });
+  await site.decide("approve");
+  for (const path of ["/agenda", "/agenda.ics", "/agenda.rss", "/agenda.json", "/agenda.json?since=0"]) {
+    const body = await (await site.visit(path)).text();
+    expect(body).toContain(ticket);
+    expect(body).not.toContain("s3cret");
+  }
+});
+
+test("`since` a time misses no change, though a slower one was committed after it", async () => {
+  const site = await testWeb();
+  await site.read({ events: [BAL, COURS] });
+  site.clock.advance({ seconds: 10 });
+  await site.decide("approve", BAL.title);
+  site.clock.advance({ seconds: -5 });
+  await site.decide("approve", COURS.title);
+  const titlesSince = async (time) =>
+    (await site.json(`/agenda.json?since=${time}`)).records.map(({ data }) => data.title);
+  expect(await titlesSince("2027-03-01T10:00:08Z")).toContain(BAL.title);
+  expect(await titlesSince("2027-03-01T10:00:11Z")).toEqual([]);
+});
+
 test("a cancelled event stays, marked, under the same UID and a higher sequence; ETags follow", async () => {
   const site = await testWeb({ locale: "fr" });
   await site.read({ events: [BAL] });

@@ -1,4 +1,4 @@
-import { changesSince, type PublicChange } from "@vigie/records";
+import { changesSince, type PublicChange, publicCursor } from "@vigie/records";
 import { addDays, DAY_MS, dayOf } from "@vigie/runtime";
 import type { Db } from "@vigie/store";
 import { z } from "zod";
@@ -31,14 +31,16 @@ export function cursorAt(sequence: number, time: Date): string {
 async function positionOf(db: Db, since: string, now: Date): Promise<{ sequence: number; week: number }> {
   const [, sequence, week = weekOf(now)] = CURSOR.exec(since) ?? [];
   if (sequence) return { sequence: Number(sequence), week: Number(week) };
-  const earlier = await db
+  const latest = await publicCursor(db);
+  // A change's time is from before its commit, so times and sequence numbers need not be in the same order.
+  const first = await db
     .selectFrom("record_changes")
     .select("seq")
-    .where("at", "<", new Date(since))
-    .orderBy("seq", "desc")
+    .where("at", ">=", new Date(since))
+    .orderBy("seq")
     .limit(1)
     .executeTakeFirst();
-  return { sequence: earlier?.seq ?? 0, week: weekOf(new Date(since)) };
+  return { sequence: first ? first.seq - 1 : latest, week: weekOf(new Date(since)) };
 }
 
 function changedItem({ id, task, revision, at, record }: PublicChange, audience: Audience): Item {
