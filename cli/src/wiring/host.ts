@@ -39,13 +39,14 @@ export async function host(
   const parts: Running[] = [];
   if (role !== "web") parts.push(await (role === "all" ? startPipeline(wiring) : startWorker(role, wiring)));
   const { token, file } = hasWeb ? await webToken(setup) : {};
-  const webDeps = { ...serviceDeps(setup, "web", store.db), publish: bus.publish, metrics };
+  const ownHealth = () => health(store.db, bus);
+  const webDeps = { ...serviceDeps(setup, "web", store.db), publish: bus.publish, health: ownHealth, metrics };
   const web = token ? await (await import("@vigie/web")).startWeb({ ...webDeps, token }) : undefined;
   if (web) parts.push(web);
   handler = (request, bindings) => {
-    const { pathname } = new URL(request.url);
-    if (pathname === "/health") return health(store.db, bus);
     if (web) return web.fetch(request, bindings);
+    const { pathname } = new URL(request.url);
+    if (pathname === "/health") return ownHealth();
     return pathname === "/metrics" ? metrics() : new Response("Not found\n", { status: 404 });
   };
   onReady({ url: server.url, tokenFile: file });

@@ -10,6 +10,8 @@ export interface WebDeps {
   log: Logger;
   env: Env;
   config: ConfigSource;
+  /** Answers `/health`. */
+  health(): Promise<Response>;
   /** Answers `/metrics`, once the token has been checked. */
   metrics(): Promise<Response>;
   /** The login, the API's bearer token and, unless another is set, the secret that signs the webhook. */

@@ -26,7 +26,7 @@ test("with no token, only the login, the public pages and health answer", async 
     if (!sentAway && !path.startsWith("/assets/")) open.add(path);
   }
   expect([...open].sort().join(" ")).toBe(
-    "/agenda /agenda.ics /agenda.json /agenda.rss /health/crawl /login /posters/:hash",
+    "/agenda /agenda.ics /agenda.json /agenda.rss /health /health/crawl /login /posters/:hash",
   );
   expect(site.published).toEqual([]);
   expect(await site.text("/metrics")).toBe("up 1\n");
@@ -114,6 +114,7 @@ test.each(["", "/tools/vigie"])("works under a sub-path when the proxy sends the
   const site = await testWeb({ web: { url: "https://club.example/tools/vigie/" } });
   await site.read({ events: [{ title: "Bal", start: "2027-03-13T20:30" }] });
   expect((await site.visit(`${prefix}/runs`)).headers.get("location")).toBe("/tools/vigie/login?next=%2Fruns");
+  expect((await site.visit(`${prefix}/health`)).status).toBe(503);
   const headers = { origin: "https://club.example" };
   const response = await login(site, TOKEN, { path: `${prefix}/login`, headers, next: "/runs" });
   expect(response.headers.get("location")).toBe("/tools/vigie/runs");

@@ -17,6 +17,7 @@ export async function testWeb(settings = {}, env = {}) {
     token: TOKEN,
     config: async () => state,
     publish: async (event) => void published.push(event),
+    health: async () => Response.json({ ok: false }, { status: 503 }),
     metrics: async () => new Response("up 1\n"),
   };
   const web = disposed(await startWeb(deps));

@@ -14,7 +14,9 @@ function routesOf(some: Operation[]) {
   return routes;
 }
 
-export const publicApiRoutes = routesOf(operations.filter((each) => each.isPublic));
+export const publicApiRoutes = routesOf(operations.filter((each) => each.isPublic)).get("/health", (c) =>
+  c.env.health(),
+);
 
 export const apiRoutes = routesOf(operations.filter((each) => !each.isPublic))
   .get("/api/openapi.json", (c) => c.json(openApiDocument(operations, c.env.root)))

@@ -7,7 +7,7 @@ import { changesFeed, cursorAt } from "../public/changes.ts";
 import { siteRoot } from "../sub-path.ts";
 import { targetOf } from "./state.ts";
 
-export type PushDeps = Omit<WebDeps, "publish" | "metrics">;
+export type PushDeps = Omit<WebDeps, "publish" | "health" | "metrics">;
 
 /** Few enough to pass the body limits that web frameworks come with. */
 const RECORDS_A_REQUEST = 20;
