@@ -210,10 +210,13 @@ test("a server that starts after a run was killed saves its answers with no new 
   await expect.poll(() => batches.steps).toContain("retrieve");
   await killed.kill();
   await vigie.start("serve");
+  const db = await connectTo(vigie.env.DATABASE_URL);
+  expect(await db.selectFrom("runs").select("closed_at").execute()).toEqual([{ closed_at: null }]);
   batches.holding = false;
   await expect
     .poll(() => runs(vigie), { interval: 500 })
     .toMatchObject([{ verdict: "healthy", pages: { read: 1, lost: 0 } }]);
   expect((await vigie.vigie("records", "--json")).json).toMatchObject([{ data: { title: "Swing" } }]);
   expect(batches.sent()).toMatchObject([[{ documents: { length: 2 } }]]);
+  expect(await db.selectFrom("incidents").selectAll().execute()).toEqual([]);
 });

@@ -36,9 +36,10 @@ export async function startPipeline(wiring: Wiring): Promise<Running> {
     setup.deployment.kind === "services"
       ? undefined
       : await announcePresence(store, setup.log, async () => {
-          const { clearLeases, forgetClosedRuns } = await import("@vigie/extractor");
+          const { clearLeases, deferredCounts, forgetClosedRuns } = await import("@vigie/extractor");
           await clearLeases(store.db);
-          await monitor.closeAbandonedRuns();
+          // A server stays for the answers of a Batch API job. A one-off run takes them over.
+          await monitor.closeAbandonedRuns(wiring.resident ? await deferredCounts(store.db) : undefined);
           if (!wiring.resident) await forgetClosedRuns(store.db);
         });
   const extractor = await startWorker("extractor", wiring);

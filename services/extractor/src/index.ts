@@ -1,4 +1,4 @@
-export { deferredContents, dropFinished, forgetClosedRuns } from "./deferred/tables.ts";
+export { deferredContents, deferredCounts, dropFinished, forgetClosedRuns } from "./deferred/tables.ts";
 export { startExtractor } from "./extractor.ts";
 export { jobOf } from "./job.ts";
 export { all, askDocuments } from "./model/ask-documents.ts";

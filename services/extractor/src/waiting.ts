@@ -18,7 +18,8 @@ export interface Waiting extends Running {
   ): Promise<Result>;
 }
 
-const LONGEST_SILENCE_MS = 60_000;
+/** Well within the minute that a monitor which has just started gives a silent run. */
+const LONGEST_SILENCE_MS = 30_000;
 
 /** Tells the monitor of work that is knowingly waiting, once for each run and well within its idle time. */
 export function startWaiting({ bus, clock, log }: ExtractorDeps): Waiting {

@@ -2,7 +2,7 @@ import type { VigieEvent } from "@vigie/contracts";
 import { grouped, type Running, repeat, together } from "@vigie/runtime";
 import { type Db, isStoreOutage } from "@vigie/store";
 import { CONSUMER, Steadiness } from "./close/steadiness.ts";
-import { closeAbandonedRuns, closeDueRuns } from "./close/windows.ts";
+import { closeAbandonedRuns, closeDueRuns, type PagesToCome } from "./close/windows.ts";
 import type { MonitorDeps } from "./deps.ts";
 import { startCourier } from "./outbox/courier.ts";
 import { looksComplete, type RunRow } from "./tally/counts.ts";
@@ -17,7 +17,7 @@ const OUTAGE_STEP_MS = 60_000;
 
 export interface Monitor extends Running {
   /** Closes the runs that a killed process left open. Only a process that knows it is alone may call it. */
-  closeAbandonedRuns(): Promise<void>;
+  closeAbandonedRuns(toCome?: PagesToCome): Promise<void>;
 }
 
 /** A `resident` monitor also watches for what no run can report; the other kind serves a single command. */
@@ -54,9 +54,9 @@ export async function startMonitor(deps: MonitorDeps & { resident: boolean }): P
     });
     return {
       ...together(consumer, background),
-      async closeAbandonedRuns() {
+      async closeAbandonedRuns(toCome = new Map()) {
         await courier.takeOver();
-        await closeAbandonedRuns(deps, courier.wake);
+        await closeAbandonedRuns(deps, toCome, courier.wake);
       },
     };
   } catch (error) {

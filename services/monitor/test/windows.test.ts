@@ -123,6 +123,21 @@ test("a killed process's run is closed by the next, with the events it had not t
   expect((await getRun(db, "on-another-bus")).summary).toBe(undefined);
 });
 
+test("a killed process's run stays open only if every page that it lacks is still to come", async () => {
+  const world = await monitored({ start: false });
+  const { db, clock, bus } = world;
+  for (const id of ["waiting", "short"]) {
+    const { events, sources } = runEvents(id, clock(), ["read", "lost", "lost"]);
+    await putContents(db, [sources], clock());
+    await Promise.all(events.map(bus.publish));
+    await tallied(db, [events[0]]);
+  }
+  const monitor = await world.start({ bus: inProcessBus({ db, clock, log }), resident: true });
+  await monitor.closeAbandonedRuns(new Map(Object.entries({ waiting: 2, short: 1 })));
+  expect(await world.closed("short")).toMatchObject({ kinds: ["run_incomplete"] });
+  expect((await getRun(db, "waiting")).summary).toBe(undefined);
+});
+
 test("a crash just after a run's closure loses neither its events nor its mail", async () => {
   const { db, clock, config, start, history, mailbox } = await monitored({ start: false, resident: true });
   await tallied(db, runEvents("r", clock(), ["unread"]).events);

@@ -67,6 +67,16 @@ export async function deferredRuns(db: Db): Promise<Candidate[]> {
   }
 }
 
+/** How many deferred pages each run has. */
+export async function deferredCounts(db: Db): Promise<Map<string, number>> {
+  const rows = await db
+    .selectFrom("deferred_pages")
+    .select(["run_id", sql<number>`count(*)::int`.as("pages")])
+    .groupBy("run_id")
+    .execute();
+  return new Map(rows.map(({ run_id, pages }) => [run_id, pages]));
+}
+
 export async function hasUnanswered(db: Db): Promise<boolean> {
   return !!(await db.selectFrom("batch_requests").select("id").where("answer", "is", null).limit(1).executeTakeFirst());
 }

@@ -11,7 +11,7 @@ const AMEND_AFTER_SECONDS = 10;
 const RECOVERY_SECONDS = 60;
 
 /** Silence proves nothing while nobody could report, so it is not judged just after an outage or a start. */
-export function hasGoneQuiet(run: RunRow, config: Config, now: Date, steadySeconds: number): boolean {
+function hasGoneQuiet(run: RunRow, config: Config, now: Date, steadySeconds: number): boolean {
   const idleSeconds = run.idle_seconds ?? config.run.idleSeconds;
   const silentSeconds = (now.getTime() - run.last_event_at.getTime()) / 1000;
   if (run.closed_at) return silentSeconds >= Math.min(idleSeconds, AMEND_AFTER_SECONDS);
@@ -55,14 +55,19 @@ export async function closeDueRuns(deps: MonitorDeps, steadiness: Steadiness, on
   if (errors.length > 0) throw new AggregateError(errors);
 }
 
-/** For a process that knows it is alone: nobody is left to finish an open run. */
-export async function closeAbandonedRuns(deps: MonitorDeps, onClosed: () => void): Promise<void> {
+/** For each run, how many of its pages will still get an outcome. */
+export type PagesToCome = ReadonlyMap<string, number>;
+
+/** For a process that knows it is alone: nobody is left to finish an open run, unless all it lacks is `toCome`. */
+export async function closeAbandonedRuns(deps: MonitorDeps, toCome: PagesToCome, onClosed: () => void): Promise<void> {
+  const isAbandoned = (run: RunRow) =>
+    !toCome.has(run.id) || !looksComplete({ ...run, pages_expected: run.pages_expected - (toCome.get(run.id) ?? 0) });
   for (const { id } of await unjudgedRuns(deps)) {
     const events = await eventsOfRun(deps, id);
     // Its events are on another bus, whose services may still be at work.
     if (events.length === 0) continue;
     await deps.db.transaction().execute((trx) => tallyAll(trx, events));
-    await close(deps, id, () => true, onClosed);
+    await close(deps, id, isAbandoned, onClosed);
   }
 }
 
