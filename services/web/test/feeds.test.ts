@@ -130,6 +130,18 @@ test("only published events are public, with nothing that is the moderator's", a
   expect((await site.owner(`/images/${page.hash}`)).status).toBe(404);
 });
 
+test("a second page that shows a published event does not make its own poster public", async () => {
+  const site = await testWeb();
+  const poster = contentOf(Buffer.from("\xff\xd8\xffunseen", "latin1"));
+  await putContents(site.db, [poster], site.clock());
+  await site.read({ events: [BAL] });
+  await site.decide("approve");
+  await site.read({ url: "https://blues.example/", events: [BAL], imageHashes: [poster.hash] });
+  const { records } = await site.json("/agenda.json");
+  expect(records).toMatchObject([{ sources: [SCHOOL, "https://blues.example/"], poster: null }]);
+  expect((await site.visit(`/posters/${poster.hash}`)).status).toBe(404);
+});
+
 test("a source's secret address is not published as the event's own link either", async () => {
   const site = await testWeb();
   const url = "https://club.example/members?token=s3cret";

@@ -45,12 +45,14 @@ function occurrencePatch(record: RecordState, sighting: Sighting): Patch {
   return { recurrence: withOccurrences(patched(eventOf(record), record.revision), [sighting]) };
 }
 
+/** A published record neither gains nor swaps a poster behind the moderator's back. */
+const mayChangePoster = (record: RecordState, automatic: boolean) => record.status !== "published" || automatic;
+
 /** Takes in a page's new reading of its own entry, and tells whether more than the wording changed. */
 export function reviseSighting(record: RecordState, known: Sighting, sighting: Sighting, automatic: boolean): boolean {
   const { material, wording } = differenceOf(record, known, sighting);
   const leads = record.sightings.find((other) => !other.goneOn || other.id === known.id)?.id === known.id;
-  // A published poster is not swapped behind the moderator's back.
-  const images = record.status === "published" && !automatic ? known.images : sighting.images;
+  const images = mayChangePoster(record, automatic) ? sighting.images : known.images;
   record.sightings = record.sightings.map((other) => (other.id === known.id ? { ...sighting, images } : other));
   if (leads && (record.status !== "published" || (automatic && sighting.parsed))) {
     setData(record, Object.fromEntries(Object.entries(wording).filter(([field]) => !record.edited.includes(field))));
@@ -91,7 +93,7 @@ function patchOnJoining(record: RecordState, sighting: Sighting, moved: boolean)
 export function joinSighting(
   record: RecordState,
   sighting: Sighting,
-  { moved, today }: { moved: boolean; today: string },
+  { moved, today, automatic }: { moved: boolean; today: string; automatic: boolean },
 ): boolean {
   const before = [record.data, record.revision];
   const patch = patchOnJoining(record, sighting, moved);
@@ -101,7 +103,7 @@ export function joinSighting(
   });
   if (others.length >= MOST_SIGHTINGS) others = others.filter((other) => !other.goneOn || other.pageId === IMPORT);
   if (others.length >= MOST_SIGHTINGS) return false;
-  record.sightings = [...others, sighting];
+  record.sightings = [...others, mayChangePoster(record, automatic) ? sighting : { ...sighting, images: undefined }];
   propose(record, patch);
   return !same(before, [record.data, record.revision]);
 }

@@ -94,7 +94,9 @@ export function settlePage(set: WorkingSet, work: PageWork, dryRun: boolean): Ap
     const found = find(entry);
     const sighting = { ...sightingOf(entry, page), occurrence: found.kind === "occurrence" || undefined };
     if (found.kind !== "new") {
-      revise(found.record, (record) => joinSighting(record, sighting, { moved: found.kind === "moved", today }));
+      revise(found.record, (record) =>
+        joinSighting(record, sighting, { moved: found.kind === "moved", today, automatic }),
+      );
       continue;
     }
     const decisionId = work.refused.get(readTitle(titleOf({ task: task.name, data: entry.data })).key);
