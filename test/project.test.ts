@@ -1,6 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { z } from "zod";
+import { configJsonSchema } from "../cli/src/setup/config-json-schema.ts";
 import { parseConfig } from "../cli/src/setup/parse-config.ts";
 import { spawnVigie } from "./support/command.ts";
 
@@ -13,9 +16,10 @@ const blocksOf = (page, language) =>
 
 describe("the manual", () => {
   test.each(pages.flatMap((page) => blocksOf(page, "yaml").map((text, index) => [page, index + 1, text])))(
-    "%s: configuration %i loads",
+    "%s: configuration %i loads, and fits the JSON Schema for editors",
     async (page, _, text) => {
       await expect(parseConfig(text, page)).resolves.toHaveProperty("timezone");
+      expect(z.fromJSONSchema(configJsonSchema()).safeParse(parse(text)).error).toBeUndefined();
     },
   );
 

@@ -37,6 +37,15 @@ describe("a mistake names its line and its fix", () => {
       "tasks:\n  t:\n    instructions: x\n    schema:\n      properties:\n        a: { not: { type: string }, type: number }",
       /line [4-6]: tasks.t.schema/,
     ],
+    ["locale: en\ntimezone: “Europe/Zurich”", /line 2: these are curly quotes/],
+    ["sources:\n  - url: https://a.example\n    select: “#events”", /line 3: these are curly quotes/],
+    ["sources:\n  - url: https://a.example\n    select: #events\n    key: a", /line 3: select: "#" starts a comment/],
+    ["sources:\n  - url: https://a.example\n    gate: the #1 dances", /line 3: gate: "#" starts a comment/],
+    ["sources:\n  - https://a.example/a\n    https://b.example", /line 2: .*two addresses/],
+    ["sources:\n  - https://a.example\n    gate: swing", /line 2: .*"- url: ADDRESS"/],
+    ["sources:\n  - https://a.example\n  -", /line 3: sources\[1\]: is empty/],
+    ["budget: 20", /line 1: budget: .*monthlyUsd/],
+    ["alerts: no", /line 1: alerts: give email or webhook/],
     ["- https://a.example", /line 1: the file: write keys with values/],
   ])("%j", async (text, message) => {
     await expect(parseConfig(text, "vigie.yaml")).rejects.toMatchObject({
@@ -48,6 +57,10 @@ describe("a mistake names its line and its fix", () => {
 
 test.each([
   ["Windows line ends and a byte-order mark", `\ufeff${CLEAN.replaceAll("\n", "\r\n")}`],
+  ["no-break and zero-width spaces", CLEAN.replaceAll(" ", "\u00a0").replace("example/", "example/\u200b")],
+  ["a fragment after an address", CLEAN.replace("example/", "example/#agenda")],
+  ["a zone in lower case", CLEAN.replace("Europe/Zurich", "europe/zurich")],
+  ["a comment after a gate", CLEAN.replace("swing", "swing # for now")],
   ["a document marker and a key with nothing under it", `---\n${CLEAN}providers:\n  # - gemini\n`],
 ])("a file with %s is the same as a clean one", async (_, text) => {
   expect((await setupOf({ "vigie.yaml": text })).config).toEqual((await setupOf({ "vigie.yaml": CLEAN })).config);
@@ -61,6 +74,23 @@ test.each(["latin1", "utf16le"])("a file saved as %s is refused by name, not mis
 test(".env is read as people write it, under the real environment", async () => {
   const files = { "vigie.yaml": CLEAN, ".env": '\ufeffexport A = "one two"\r\nB=2 # note\r\nC=file\r\nNATS_URL=\r\n' };
   expect((await setupOf(files, { B: "", C: "real" })).env).toEqual({ A: "one two", B: "2", C: "real" });
+});
+
+test("a rendered page keeps its fragment, which its scripts may route by", async () => {
+  const { sources } = await parseConfig("sources: [{ url: 'https://a.example/#/agenda', render: true }]", "vigie.yaml");
+  expect(sources[0].url).toBe("https://a.example/#/agenda");
+});
+
+test.each([
+  ["SMTP_URL=smtps://me:hunter#2@mail.example", /"#" would cut/],
+  ["ANTHROPIC_API_KEY=“hunter2”", /curly quotes/],
+  ["hunter2", /NAME=value/],
+])("%s in .env is refused by its line, and not quoted", async (line, cause) => {
+  const files = { "vigie.yaml": CLEAN, ".env": `# it's a="note\nA="one#\ntwo"\n${line}\n` };
+  const { message } = await setupOf(files).catch((error) => error);
+  expect(message).toMatch(/^[^\n]*\.env, line 4: [^\n]*$/);
+  expect(message).toMatch(cause);
+  expect(message).not.toContain("hunter");
 });
 
 test("NATS without a database is refused", async () => {

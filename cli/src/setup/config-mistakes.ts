@@ -31,9 +31,15 @@ const KINDS: Record<string, string> = {
   int: "a whole number",
   boolean: "true or false",
   array: 'a list, each entry on a line that starts with "- "',
-  object: "keys with values, indented below it",
   record: "keys with values, indented below it",
 };
+
+function wrongType({ input, expected }: z.core.$ZodIssueInvalidType, path: PropertyKey[]): string {
+  if (input === undefined) return "is missing; add it";
+  if (expected !== "object") return `write ${KINDS[expected] ?? expected}`;
+  if (input === null) return "is empty; fill it in, or remove it";
+  return `write keys with values, as in "key: value" (the keys here are ${keysAt(configJsonSchema(), path).join(", ")})`;
+}
 
 /** Turns zod's findings into what a person should change. */
 export function mistakesOf(issues: readonly z.core.$ZodIssue[], prefix: PropertyKey[] = []): ConfigMistake[] {
@@ -47,16 +53,11 @@ export function mistakesOf(issues: readonly z.core.$ZodIssue[], prefix: Property
       const meant = issue.errors.find((branch) =>
         branch.every((i) => i.path.length > 0 || i.code === "unrecognized_keys"),
       );
-      const branch = meant ?? issue.errors[0];
+      const hasOwnMessage = issue.message !== "Invalid input";
+      const branch = meant ?? (hasOwnMessage ? undefined : issue.errors[0]);
       if (branch) return mistakesOf(branch, path);
     }
     if (issue.code === "invalid_value") return [{ path, message: `write one of: ${issue.values.join(", ")}` }];
-    if (issue.code !== "invalid_type") return [{ path, message: issue.message }];
-    return [
-      {
-        path,
-        message: issue.input === undefined ? "is missing; add it" : `write ${KINDS[issue.expected] ?? issue.expected}`,
-      },
-    ];
+    return [{ path, message: issue.code === "invalid_type" ? wrongType(issue, path) : issue.message }];
   });
 }

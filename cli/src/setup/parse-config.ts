@@ -2,10 +2,12 @@ import { type Config, type ConfigMistake, configSchema, UsageError } from "@vigi
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { type ConfigCheck, checkConfig } from "./check-config.ts";
 import { mistakesOf } from "./config-mistakes.ts";
+import { withPlainSpaces, yamlSlips } from "./typing-slips.ts";
 
 const SYNTAX_FIXES: Record<string, string> = {
   TAB_AS_INDENT: "indent with spaces, not tabs",
-  DUPLICATE_KEY: "this key is given twice; keep one",
+  DUPLICATE_KEY: "this key is given twice; keep one, with the entries of both",
+  MULTILINE_IMPLICIT_KEY: 'put a space after ":", and write an address that has settings below it as "- url: ADDRESS"',
   BLOCK_AS_IMPLICIT_KEY: 'check the indentation, and put a value that holds ": " in quotes',
   BAD_INDENT: "align this line with the others of its block",
   MULTIPLE_DOCS: 'remove the "---" line; the file holds one configuration',
@@ -30,7 +32,8 @@ function nameOf(path: PropertyKey[]): string {
 }
 
 /** Throws a `UsageError` that gives, for each mistake, the line and the fix. */
-export async function parseConfig(text: string, fileName: string, also?: ConfigCheck): Promise<Config> {
+export async function parseConfig(typed: string, fileName: string, also?: ConfigCheck): Promise<Config> {
+  const text = withPlainSpaces(typed);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number, message: string) =>
@@ -40,6 +43,8 @@ export async function parseConfig(text: string, fileName: string, also?: ConfigC
       mistakes.map(({ path, message }) => at(offsetOf(document, path), `${nameOf(path)}: ${message}`)).join("\n"),
     );
 
+  const slips = yamlSlips(document, text);
+  if (slips.length > 0) throw new UsageError(slips.map(({ offset, message }) => at(offset, message)).join("\n"));
   visit(document, {
     // A key whose entries are all commented out is as good as absent.
     Pair: (_, { value }) => (isScalar(value) && value.value === null && value.source === "" ? visit.REMOVE : undefined),

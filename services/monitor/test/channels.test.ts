@@ -1,9 +1,9 @@
 import { alertKindSchema, configSchema } from "@vigie/contracts";
 import { alertWhileOpening, checkAlerts, checkChannels, sendTestAlert } from "@vigie/monitor";
+import { startMailbox } from "@vigie/scripted";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { disposed, log, testClock } from "../../../test/support/fixtures.ts";
-import { startMailbox } from "../../../test/support/mailbox.ts";
 import { sendMail } from "../src/channels/email.ts";
 import { formatOf, webhookRequest } from "../src/channels/webhook.ts";
 import { composeMessage } from "../src/messages/compose.ts";
@@ -97,6 +97,7 @@ test.each([
   [{ schedule: "0 11 * * *", alerts: { heartbeat: "https://a.example" } }, {}, "schedule: nobody would hear"],
   [{ schedule: "0 11 * * *", alerts: "none" }, {}, ""],
   [{ alerts: { email: EMAIL } }, {}, "alerts.email: SMTP_URL is not set"],
+  [{ alerts: { email: EMAIL } }, { SMTP_URL: "smtps://me:12#34@mail.example" }, "# as %23"],
   [{ alerts: { email: EMAIL } }, { SMTP_URL: "mail.example:587" }, "alerts.email: SMTP_URL must be an address"],
   [{ alerts: { webhook: `\${HOOK}` } }, {}, "alerts.webhook: HOOK is not set"],
   [{ alerts: { heartbeat: `\${PING}` } }, { PING: "a.example/x" }, "alerts.heartbeat: its variable does not hold"],

@@ -5,7 +5,8 @@ import { httpUrlSchema, oneOrMany } from "./values.ts";
 const mailbox = z
   .string()
   .max(320)
-  .regex(/^[^@\p{Cc}]+@[^\p{Cc}]+$/u, "write a mail address, such as owner@example.org");
+  // Not .regex(): the pattern would go into the JSON Schema, where a validator may read it without the u flag.
+  .refine((value) => /^[^@\p{Cc}]+@[^\p{Cc}]+$/u.test(value), "write a mail address, such as owner@example.org");
 
 const secretUrl = z
   .string()

@@ -19,6 +19,10 @@ const longForm = z
     url: z
       .url({ protocol: /^(https?|webcal)$/, error: "write a full address, starting with https://" })
       .refine((url) => !/^\w+:\/\/[^/?#]*@/.test(url), "remove the name and password; addresses are shown in reports")
+      .refine(
+        (url) => !/\s(https?|webcal):\/\//.test(url),
+        'these are two addresses; give each a line that starts with "- "',
+      )
       .optional()
       .describe("A page, calendar, feed, sitemap, PDF or image."),
     file: z.string().optional().describe("A file to read in place of an address, relative to this configuration."),
@@ -58,6 +62,8 @@ const longForm = z
       mistake(["markup"], "markup gives events only; remove it, or use the events task");
     }
   })
+  // A fragment is never sent to the site, so only a page's scripts can tell it from the address without.
+  .transform((source) => (source.url && !source.render ? { ...source, url: source.url.replace(/#.*/, "") } : source))
   .transform((source) => ({ ...source, key: source.key ?? source.file ?? keyOfUrl(source.url ?? "") }));
 
 export const sourceSchema = z.preprocess((value) => (typeof value === "string" ? { url: value } : value), longForm);

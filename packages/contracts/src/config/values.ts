@@ -15,7 +15,17 @@ export function isTimeZone(name: string): boolean {
   return known;
 }
 
-export const timeZoneSchema = z.string().refine(isTimeZone, "use an IANA zone name, such as Europe/Zurich");
+/** Intl takes a name in any case, but the programs that read the calendar feed do not. An alias is kept. */
+function inOfficialCase(name: string): string {
+  if (!isTimeZone(name)) return name;
+  const official = new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone;
+  return official.toLowerCase() === name.toLowerCase() ? official : name;
+}
+
+export const timeZoneSchema = z
+  .string()
+  .refine(isTimeZone, "use an IANA zone name, such as Europe/Zurich")
+  .overwrite(inOfficialCase);
 
 export const httpUrlSchema = z.url({ protocol: /^https?$/, error: "write a full address, starting with https://" });
 

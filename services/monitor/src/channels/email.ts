@@ -7,13 +7,16 @@ import { ChannelError } from "./channel-error.ts";
 /** nodemailer's own run to ten minutes. Parameters of the same names in `SMTP_URL` come first. */
 const TIMEOUTS_MS = { connectionTimeout: 10_000, greetingTimeout: 15_000, socketTimeout: 30_000, dnsTimeout: 10_000 };
 
-const EXAMPLE = "such as smtps://user:password@mail.example.org:465";
+const EXAMPLE = "such as smtps://mail.example.org:465, with user:password@ before the host";
 
 export function smtpAddress(env: Env): URL {
   if (!env.SMTP_URL) throw new ChannelError(`SMTP_URL is not set; put the mail server in .env, ${EXAMPLE}`);
   const url = URL.parse(env.SMTP_URL.trim());
-  if (url?.hostname && /^smtps?:$/.test(url.protocol)) return url;
-  throw new ChannelError(`SMTP_URL must be an address ${EXAMPLE}, with any / ? or # in the password percent-encoded`);
+  // An "@" after the host shows that a character of the password ended the host early.
+  if (url?.hostname && /^smtps?:$/.test(url.protocol) && !/@/.test(url.pathname + url.search + url.hash)) return url;
+  throw new ChannelError(
+    `SMTP_URL must be an address ${EXAMPLE}; in the password, write / as %2F, ? as %3F and # as %23`,
+  );
 }
 
 async function withTransport<Result>(env: Env, work: (transport: Transport) => Promise<Result>): Promise<Result> {
