@@ -35,6 +35,15 @@ test("init writes files that run as they are, and never overwrites them", async 
   expect(readFileSync(path, "utf8")).toBe(edited);
 });
 
+test("a first run with no key fails, and ends with what to do", async () => {
+  const { site } = await installation();
+  site.pages.set("/agenda", "<h1>Agenda</h1><p>samedi 13 mars 2027, 20h30 : Bal, Grange</p>");
+  const options = { cwd: temporaryFolder(), env: { VIGIE_ALLOW_PRIVATE: "127.0.0.1" } };
+  const { code, stderr } = await spawnVigie(["run", `${site.url}/agenda`], options).ended;
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/There is no model key. Put ANTHROPIC_API_KEY .* in .env, and run again.\n$/);
+});
+
 test("wrong usage exits 2 with the cause, and prints nothing on standard output", async () => {
   const vigie = await installation();
   addSchools(vigie, 1);

@@ -28,15 +28,20 @@ const program = new Command("vigie")
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
 
+program.commandsGroup("Starting:");
 addStartCommands(program);
-addRunCommands(program);
-addRecordCommands(program);
-addImportCommand(program);
 addSourceCommands(program);
+addImportCommand(program);
+program.commandsGroup("Reading:");
+addRunCommands(program);
+program.commandsGroup("Reviewing:");
+addRecordCommands(program);
+program.commandsGroup("Upkeep:");
 addProviderCommands(program);
 addEvalCommand(program);
 addMaintenanceCommands(program);
 addRebuildCommand(program);
+program.helpCommand("help [command]", "show a command's options");
 
 // A reader that has seen enough, as `head` has, is not a failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -34,8 +34,8 @@ function summary({ month, spentUsd, estimatedUsd, unpricedUsd, budgetUsd, projec
     budgetUsd !== null &&
       `Budget: ${dollars(spentUsd)} of ${dollars(budgetUsd)}${budgetUsd > 0 ? ` (${percent(spentUsd, budgetUsd)})` : ""}${atStandIn}.`,
     projection &&
-      `Projection: ${dollars(projection.usd)} for the month, at the ${dollars(projection.usdPerDay)} a day of the last ` +
-        `${projection.overDays === 1 ? "day" : `${projection.overDays} days`}${atStandIn}.`,
+      `Projection: ${dollars(projection.usd)} for the month, at ${dollars(projection.usdPerDay)} a day ` +
+        `(the mean over ${counted(projection.overDays, "day")})${atStandIn}.`,
     `Skipping saved ${dollars(skipped.savedUsd)} on ${counted(skipped.pages, "page")}${atStandIn}.`,
   ].filter((line) => typeof line === "string");
 }

@@ -61,7 +61,7 @@ export const init: Action<object> = async (urls, options) => {
     `Wrote ${files.map(({ name }) => name).join(", ")} in ${folder}. Next:`,
     "  1. Put a model key in .env (ANTHROPIC_API_KEY or OPENAI_API_KEY).",
     `  2. List your pages under sources in ${basename(path)}.`,
-    "  3. `vigie doctor` checks the set-up, `vigie run` reads the pages, `vigie serve` opens the review page.",
+    "  3. `vigie doctor` checks the set-up, `vigie run` reads the pages, `vigie serve` serves the review page.",
   );
   return 0;
 };

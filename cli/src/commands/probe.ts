@@ -99,10 +99,12 @@ export const probe: Action<Options> = async ([target = ""], options) => {
   }
   // The source's own page is the last to be finished.
   const report = probeReport([...pages.slice(-1), ...pages.slice(0, -1)], source, setup);
+  const isReadable = pages.some(({ reason }) => reason === undefined);
   if (options.json) printJson(report);
   else {
     for (const page of report.pages) print(describePage(page).join("\n"));
-    print(fact("Price", describePrice(report)), "", "For vigie.yaml:", "", ...report.entry.split("\n").map(plain));
+    if (isReadable)
+      print(fact("Price", describePrice(report)), "", "For vigie.yaml:", "", ...report.entry.split("\n").map(plain));
   }
-  return pages.some(({ reason }) => reason === undefined) ? 0 : 1;
+  return isReadable ? 0 : 1;
 };

@@ -1,5 +1,5 @@
 import { outcomeSchema, previewSchema, type RunRequest, runRequested, UsageError } from "@vigie/contracts";
-import { hasUnpricedCalls } from "@vigie/llm";
+import { hasUnpricedCalls, NO_PROVIDER } from "@vigie/llm";
 import { type Db, getJsonContent, getRun, runPages, runReport } from "@vigie/store";
 import type { Action } from "../program/action.ts";
 import { alertsOfOneRun } from "../setup/check-alerts.ts";
@@ -54,6 +54,8 @@ export async function performRun(
         ...describeReport(report, { dryRun, unpriced: await hasUnpricedCalls(db, runId) }),
       ].join("\n"),
     );
+  if (report.results.some(({ reason }) => reason === NO_PROVIDER))
+    printError("\nvigie: There is no model key. Put ANTHROPIC_API_KEY or OPENAI_API_KEY in .env, and run again.");
   for (const error of undelivered)
     printError(`vigie: an alert could not be delivered, and will be tried again: ${plain(error)}`);
   if (!dryRun) await pushPublishedChanges(setup, db);

@@ -38,7 +38,7 @@ export function addRecordCommands(program: Command): void {
   command("approve <id...>", "publish records, with their waiting revisions").action(
     lazily(async () => (await moderation()).approve),
   );
-  command("reject <id...>", "reject records, for good")
+  command("reject <id...>", "reject records, which later readings do not bring back")
     .option("--all-like-this", "also the same title's future dates on that source")
     .addOption(
       new Option("--revision", "only the waiting revision; the published version stays").conflicts("allLikeThis"),

@@ -25,7 +25,7 @@ export function addRunCommands(program: Command): void {
 
   withRunOptions(program.command("replay"))
     .description("read an earlier run's pages again, with no fetching")
-    .argument("<run>")
+    .argument("<run>", "a run's id, from an alert or `vigie runs`")
     .option("--only <outcomes>", "only the pages that were, for example, unread,failed,lost")
     .action(lazily(async () => (await import("../commands/run.ts")).replay));
 
@@ -37,6 +37,6 @@ export function addRunCommands(program: Command): void {
   program
     .command("service")
     .description("run one service, on NATS and Postgres")
-    .addArgument(new Argument("<name>").choices(["fetcher", "extractor", "monitor", "web"]))
+    .addArgument(new Argument("<name>", "the service").choices(["fetcher", "extractor", "monitor", "web"]))
     .action(lazily(async () => (await import("../commands/serve.ts")).service));
 }

@@ -45,7 +45,11 @@ export async function listen({ env }: Setup, defaultPort: number, handler: Handl
     overrideGlobalObjects: false,
   }) as Server;
   await once(server.listen(port, host), "listening").catch((error: NodeJS.ErrnoException) => {
-    throw new UsageError(`Cannot listen on ${host}, port ${port} (${error.code}); set PORT or HOST to another.`);
+    throw new UsageError(
+      error.code === "EADDRINUSE"
+        ? `Port ${port} is taken, perhaps by another Vigie; stop that program, or set another PORT in .env.`
+        : `Cannot listen on ${host}, port ${port} (${error.code}); set another PORT or HOST in .env.`,
+    );
   });
   const shownHost = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host.includes(":") ? `[${host}]` : host;
   return {
