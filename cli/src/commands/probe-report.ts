@@ -1,4 +1,11 @@
-import { type Config, estimateTokens, type ParsedEvent, type SnapshotImage, type SourceConfig } from "@vigie/contracts";
+import {
+  type Config,
+  estimateTokens,
+  type ParsedEvent,
+  type SnapshotImage,
+  type SourceConfig,
+  sum,
+} from "@vigie/contracts";
 import { buildPrompt } from "@vigie/extractor";
 import type { PageResult } from "@vigie/fetcher";
 import { type CostEstimate, estimateCost, estimateImageTokens } from "@vigie/llm";
@@ -30,8 +37,6 @@ export interface ProbeReport {
   /** YAML, to paste into the configuration. */
   entry: string;
 }
-
-const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
 
 export function probedPage({ item, leads }: PageResult, source: SourceConfig, { config, clock }: Setup): ProbedPage {
   const found = { format: leads?.format, markup: leads?.markup ?? { kinds: [], events: 0 }, feeds: leads?.feeds ?? [] };

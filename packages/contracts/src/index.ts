@@ -1,4 +1,5 @@
 export * from "./calendar-words.ts";
+export * from "./collections.ts";
 export * from "./config/alerts.ts";
 export * from "./config/config.ts";
 export * from "./config/provider.ts";

@@ -1,5 +1,7 @@
 import type { FieldChange, Patch, RecordData } from "./record.ts";
 
+export { addTo } from "@vigie/contracts";
+
 export function isObject(value: unknown): value is RecordData {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -39,10 +41,4 @@ export function isEmpty(patch: Patch): boolean {
 
 export function unique<Item>(items: Iterable<Item>): Item[] {
   return [...new Set(items)];
-}
-
-export function addTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item): void {
-  const group = groups.get(key);
-  if (group) group.push(item);
-  else groups.set(key, [item]);
 }

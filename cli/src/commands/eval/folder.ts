@@ -1,6 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { join, parse, sep } from "node:path";
-import { type Config, UsageError } from "@vigie/contracts";
+import { type Config, groupBy, UsageError } from "@vigie/contracts";
 import { describeError } from "@vigie/runtime";
 import { readTextFile } from "../../setup/text-file.ts";
 import { type Labels, parseLabels } from "./labels.ts";
@@ -30,11 +30,7 @@ export async function loadFolder(path: string, config: Config): Promise<Folder> 
     throw new UsageError(`${path} is not a folder that can be read: ${describeError(error)}`);
   });
   const files = names.map((name) => name.replaceAll(sep, "/")).filter((file) => !HIDDEN.test(file));
-  const byStem = new Map<string, string[]>();
-  for (const file of files.sort()) {
-    const stem = file.slice(0, file.length - parse(file).ext.length);
-    byStem.set(stem, [...(byStem.get(stem) ?? []), file]);
-  }
+  const byStem = groupBy(files.sort(), (file) => file.slice(0, file.length - parse(file).ext.length));
 
   const pages = new Map<string, LabelledPage>();
   for (const name of files.filter((file) => LABELS.test(file))) {

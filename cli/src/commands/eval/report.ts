@@ -1,4 +1,4 @@
-import { clip, counted, type ProviderConfig } from "@vigie/contracts";
+import { clip, counted, type ProviderConfig, sum } from "@vigie/contracts";
 import type { RecordData } from "@vigie/records";
 import { plain, styled, table } from "../../terminal/output.ts";
 import { dollars } from "../../terminal/run-report.ts";
@@ -13,7 +13,6 @@ export function pageResult({ file, source, records: expected }: LabelledPage, re
 }
 type PageResult = ReturnType<typeof pageResult>;
 
-const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
 const share = (part: number, whole: number) => (whole === 0 ? null : part / whole);
 
 /** A page that was not read counts for neither precision nor recall: nobody knows what would have been found. */

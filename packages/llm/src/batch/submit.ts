@@ -1,3 +1,4 @@
+import { groupBy } from "@vigie/contracts";
 import { getContents, missingContent, throughOutage } from "@vigie/store";
 import type { StatusError } from "../calls/clients.ts";
 import type { ModelCall } from "../calls/request.ts";
@@ -139,15 +140,13 @@ export async function submitQueued(round: Round): Promise<boolean> {
     requests.flatMap(({ question }) => question.images.map(({ hash }) => hash)),
   );
 
-  const loads = new Map<string, [Admitted, ...Admitted[]]>();
+  const admitted: Admitted[] = [];
   const held: Progress[] = [];
   for (const entry of await Promise.all(requests.map((request) => admit(round, request, images)))) {
-    if (!("call" in entry)) held.push(entry);
-    else {
-      const key = JSON.stringify(entry.call.provider);
-      if (!loads.get(key)?.push(entry)) loads.set(key, [entry]);
-    }
+    if ("call" in entry) admitted.push(entry);
+    else held.push(entry);
   }
+  const loads = groupBy(admitted, ({ call }) => JSON.stringify(call.provider));
   await moveOn(db, null, held, [], clock());
   for (const load of loads.values()) await submitJob(round, load);
   return loads.size > 0 || held.some(({ delayMs }) => delayMs === undefined);

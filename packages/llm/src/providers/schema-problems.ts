@@ -1,4 +1,4 @@
-import { clip, type ProviderConfig } from "@vigie/contracts";
+import { addTo, clip, type ProviderConfig } from "@vigie/contracts";
 import { implicitProviders, withDefaults } from "./provider.ts";
 import { type Adapted, adaptSchema, MAX_PROPERTIES } from "./schema-dialect.ts";
 
@@ -37,7 +37,7 @@ export function schemaProblems(providers: readonly ProviderConfig[], schema: Rec
     const adapted = adaptSchema(schema, api);
     const parts = adapted.problems.map(({ path, message }) => `${withinRecord(path) || "the record"} ${message}`);
     for (const problem of new Set([...parts.slice(0, 10), ...overLimits(adapted, api)])) {
-      refusers.set(problem, [...(refusers.get(problem) ?? []), name]);
+      addTo(refusers, problem, name);
     }
   }
   return [...refusers].map(([problem, names]) => `${names.join(" and ")} cannot accept this schema: ${problem}`);

@@ -1,3 +1,4 @@
+import { addTo } from "@vigie/contracts";
 import { foldText } from "@vigie/records";
 import { changesPlans, isBadge, mentionsDate } from "./date-words.ts";
 import type { Placed } from "./homes.ts";
@@ -18,7 +19,7 @@ export interface Affected {
 
 function grouping<Key, Value>(pairs: [Key, Value][]): (key: Key) => Value[] {
   const groups = new Map<Key, Value[]>();
-  for (const [key, value] of pairs) (groups.get(key) ?? groups.set(key, []).get(key))?.push(value);
+  for (const [key, value] of pairs) addTo(groups, key, value);
   return (key) => groups.get(key) ?? [];
 }
 

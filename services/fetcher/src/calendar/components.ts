@@ -1,3 +1,4 @@
+import { addTo } from "@vigie/contracts";
 import ICAL from "ical.js";
 
 export interface Property {
@@ -79,8 +80,7 @@ function addProperty(target: Component, content: string): void {
       UNTYPED,
     ) as [string, Property["params"], string, string];
     if (value.trim() === "") return;
-    if (!target.properties.has(name)) target.properties.set(name, []);
-    target.properties.get(name)?.push({ params, value: value.trim() });
+    addTo(target.properties, name, { params, value: value.trim() });
   } catch {
     target.broken.push(name);
   }

@@ -1,4 +1,4 @@
-import { clip, counted, type ParsedEvent } from "@vigie/contracts";
+import { clip, counted, groupBy, type ParsedEvent } from "@vigie/contracts";
 import { describeError } from "@vigie/runtime";
 import { allOf, type Component, readComponents, textOf } from "./components.ts";
 import { fewNotes, inStableOrder, plainText } from "./event-values.ts";
@@ -71,13 +71,8 @@ export function readCalendar(text: string, zone: string): CalendarContents | { p
 }
 
 function byUid(calendar: Component): Iterable<[Component, ...Component[]]> {
-  const groups = new Map<unknown, [Component, ...Component[]]>();
-  for (const event of calendar.children) {
-    if (event.name !== "VEVENT") continue;
-    const key = textOf(event, "UID") ?? event;
-    if (!groups.get(key)?.push(event)) groups.set(key, [event]);
-  }
-  return groups.values();
+  const events = calendar.children.filter(({ name }) => name === "VEVENT");
+  return groupBy(events, (event) => textOf(event, "UID") ?? event).values();
 }
 
 /** A random or time-based id, which a script draws anew at each export. Exchange's long ids last. */

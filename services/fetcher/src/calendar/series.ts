@@ -1,9 +1,9 @@
-import type { ParsedEvent, Recurrence } from "@vigie/contracts";
+import { addTo, type ParsedEvent, type Recurrence } from "@vigie/contracts";
 import { writeRule } from "@vigie/records";
 import { filled } from "./event-values.ts";
-import { dateOf, isDate, wallTime } from "./moment.ts";
+import { dateOf } from "./moment.ts";
 import type { Entry } from "./read-event.ts";
-import { splitSeries } from "./split-series.ts";
+import { inZoneOf, splitSeries } from "./split-series.ts";
 import { startIn } from "./times.ts";
 import type { Zones } from "./zones.ts";
 
@@ -52,8 +52,7 @@ function changesByStart(entries: Entry[], master: Entry | undefined, zones: Zone
   for (const entry of entries) {
     if (!entry.replaces) continue;
     const start = startIn((master ?? entry).anchor, entry.replaces, zones);
-    if (!versions.has(start)) versions.set(start, []);
-    versions.get(start)?.push(entry);
+    addTo(versions, start, entry);
   }
   const starts = [...versions.keys()].sort();
   return new Map(starts.flatMap((start) => newest(versions.get(start) ?? []).map((entry) => [start, entry] as const)));
@@ -77,15 +76,14 @@ function withRecurrence(master: Entry, changes: Map<string, Entry>): ParsedEvent
   return Object.keys(recurrence).length === 0 ? master.event : { ...master.event, recurrence };
 }
 
-function overrideOf(master: Entry, replaces: string, { event, anchor }: Entry): Override {
-  const inSeries = (local: string) =>
-    isDate(local) ? local : wallTime({ local, zone: anchor.zone }, master.anchor.zone);
+function overrideOf(master: Entry, replaces: string, change: Entry): Override {
+  const { event } = change;
   const changed = (key: "title" | "venue" | "description") =>
     (event[key] !== master.event[key] && event[key]) || undefined;
   return filled({
     replaces,
-    start: inSeries(event.start),
-    end: event.end && inSeries(event.end),
+    start: inZoneOf(master, change, event.start),
+    end: event.end && inZoneOf(master, change, event.end),
     title: changed("title"),
     venue: changed("venue"),
     description: changed("description"),

@@ -27,7 +27,7 @@ export function splitSeries(master: Entry, changes: Map<string, Entry>): SeriesP
     const origin = from ?? master.anchor.start;
     if (head.isPrivate || (to !== undefined && to <= origin)) return [];
     const inPart = (start: string) => (from === undefined || start >= from) && (to === undefined || start < to);
-    const start = isDate(head.anchor.start) ? head.anchor.start : inZoneOf(master, head, head.anchor.start);
+    const start = inZoneOf(master, head, head.anchor.start);
     const moved = (local: string) => addMinutes(local, minutesBetween(origin, start)).slice(0, start.length);
     const timed = (local: string) => (isDate(local) ? local + origin.slice(10) : local);
     const { rule, listed } = ruleOfPart(master, origin, to, start, moved);
@@ -58,7 +58,7 @@ export function splitSeries(master: Entry, changes: Map<string, Entry>): SeriesP
   });
 }
 
-function inZoneOf(master: Entry, entry: Entry, local: string): string {
+export function inZoneOf(master: Entry, entry: Entry, local: string): string {
   return isDate(local) ? local : wallTime({ local, zone: entry.anchor.zone }, master.anchor.zone);
 }
 

@@ -1,4 +1,4 @@
-import type { ParsedEvent } from "@vigie/contracts";
+import { addTo, type ParsedEvent } from "@vigie/contracts";
 import { dateOf, isDate } from "../calendar/moment.ts";
 
 /** Bounds the search among the events that share a day and a first word. */
@@ -14,7 +14,7 @@ export function mergeEvents(events: ParsedEvent[]): ParsedEvent[] {
     const place = near.find((index) => merged[index] && sameEvent(merged[index], event)) ?? merged.length;
     const twin = merged[place];
     merged[place] = twin ? combined(twin, event) : event;
-    if (!places.get(key)?.push(place)) places.set(key, [place]);
+    addTo(places, key, place);
   }
   return merged;
 }

@@ -1,3 +1,4 @@
+import { addTo } from "@vigie/contracts";
 import { type Element, isTag } from "domhandler";
 import { DomUtils } from "htmlparser2";
 import type { Node } from "./json-values.ts";
@@ -11,9 +12,7 @@ export function microdataItem(scope: Element): Node {
     // An item inside another, but not one of its properties, is still an item of the page.
     const names = element.attribs.itemprop?.trim().split(/\s+/) ?? (isItem ? ["@graph"] : []);
     const value = names.length > 0 && (isItem ? microdataItem(element) : propertyValue(element, names));
-    for (const name of names) {
-      if (!properties.get(name)?.push(value)) properties.set(name, [value]);
-    }
+    for (const name of names) addTo(properties, name, value);
     if (!isItem) for (const child of element.children.filter(isTag).reverse()) waiting.push(child);
   }
   return { ...Object.fromEntries(properties), "@type": scope.attribs.itemtype?.trim().split(/\s+/) };

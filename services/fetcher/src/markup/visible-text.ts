@@ -1,3 +1,5 @@
+import { addTo } from "@vigie/contracts";
+
 export interface VisibleText {
   /** Whether these words follow each other in the text, whatever their case, accents and punctuation. */
   has(phrase: string): boolean;
@@ -20,9 +22,7 @@ export function indexVisibleText(visible: string): VisibleText {
   const text = folded(visible);
   const words = [...text.matchAll(WORD)];
   const places = new Map<string, number[]>();
-  words.forEach(([word], place) => {
-    if (!places.get(word)?.push(place)) places.set(word, [place]);
-  });
+  for (const [place, [word]] of words.entries()) addTo(places, word, place);
   const find = (phrase: string): number[] => {
     const wanted = folded(phrase).match(WORD) ?? [];
     const lists = wanted.map((word) => places.get(word) ?? []);

@@ -1,3 +1,4 @@
+import { groupBy } from "@vigie/contracts";
 import { type AgendaEntry, eventOf } from "@vigie/records";
 import { Document, useVisit } from "../ui/document.tsx";
 import { withQuery } from "../ui/format.ts";
@@ -53,12 +54,9 @@ export function AgendaPage({ title, locale, today, entries, page }: Agenda) {
   const other = locale === "fr" ? "en" : "fr";
   const to = (path: string, number = 1, lang = locale) =>
     withQuery(path, { lang: lang === config.locale ? undefined : lang, page: number > 1 ? number : undefined });
-  const days = new Map<string, AgendaEntry[]>();
-  for (const entry of entries.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)) {
-    // A festival that began yesterday is on today.
-    const day = entry.start < today && lastsDays(entry) ? today : entry.start.slice(0, 10);
-    days.set(day, [...(days.get(day) ?? []), entry]);
-  }
+  // A festival that began yesterday is on today.
+  const dayShown = (entry: AgendaEntry) => (entry.start < today && lastsDays(entry) ? today : entry.start.slice(0, 10));
+  const days = groupBy(entries.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE), dayShown);
   const more = entries.length > page * PAGE_SIZE;
   const head = <link rel="alternate" type="application/rss+xml" title={title} href={base + to("/agenda.rss")} />;
   return (

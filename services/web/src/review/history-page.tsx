@@ -1,4 +1,4 @@
-import { counted } from "@vigie/contracts";
+import { counted, groupBy } from "@vigie/contracts";
 import { type HistoryEntry, recentDecisions } from "@vigie/records";
 import type { WebContext } from "../context.ts";
 import { ownerPage } from "../ui/owner-page.tsx";
@@ -10,9 +10,8 @@ import { ACTION_TEXTS, UndoCell } from "./record-page.tsx";
 const MAX_ENTRIES = 200;
 const TITLES_SHOWN = 3;
 
-function DecisionRow({ entries }: { entries: HistoryEntry[] }) {
+function DecisionRow({ entries }: { entries: [HistoryEntry, ...HistoryEntry[]] }) {
   const [first] = entries;
-  if (!first) return null;
   return (
     <tr>
       <td class="nowrap muted">
@@ -37,10 +36,7 @@ function DecisionRow({ entries }: { entries: HistoryEntry[] }) {
 }
 
 export async function historyPage(c: WebContext) {
-  const decisions = new Map<string | undefined, HistoryEntry[]>();
-  for (const entry of await recentDecisions(c.env.db, { limit: MAX_ENTRIES })) {
-    decisions.set(entry.decisionId, [...(decisions.get(entry.decisionId) ?? []), entry]);
-  }
+  const decisions = groupBy(await recentDecisions(c.env.db, { limit: MAX_ENTRIES }), (entry) => entry.decisionId);
   return ownerPage(
     c,
     { title: "History", section: "Review" },
