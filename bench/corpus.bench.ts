@@ -1,11 +1,11 @@
 // What reaches the model from real saved pages, through the real command. The model is scripted and finds nothing.
+import { DAY_MS } from "@vigie/runtime";
 import { answerWith } from "@vigie/scripted";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { installation } from "../test/support/installation.ts";
 import { loadCorpus, serveCorpus } from "./support/corpus.ts";
 
 const TOKENS_A_PAGE = 190_000 / 56;
-const DAY_MS = 86_400_000;
 
 const squeezed = (text) => text.replace(/\s+/g, " ");
 

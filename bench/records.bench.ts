@@ -1,5 +1,5 @@
 // Saving a page, and the queries behind the web page, with few records stored and with many.
-import { agenda, applyReadings, countRecords, createdByDay, listRecords } from "@vigie/records";
+import { applyReadings, listRecords } from "@vigie/records";
 import { addDays } from "@vigie/runtime";
 import { writeEvent } from "@vigie/scripted";
 import { readingOf, timezone } from "../packages/records/test/support.ts";
@@ -77,9 +77,6 @@ export default async function ({ quick, figure, scoped }) {
         "the review queue": () => listRecords(db, { now, timezone, needsReview: true }),
         "all records": () => listRecords(db, { now, timezone }),
         "a search": () => listRecords(db, { now, timezone, search: "balboa kedi" }),
-        "the totals": () => countRecords(db, { now, timezone }),
-        "records by day": () => createdByDay(db, "2027-02-01"),
-        "the next 100 occurrences": () => agenda(db, { now, from: now, to: new Date("2028-03-01"), limit: 100 }),
       };
       for (const [what, query] of Object.entries(queries)) {
         const times = [];

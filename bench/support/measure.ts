@@ -9,7 +9,7 @@ export const grouping = (count) => count.toLocaleString("en");
 export const realToday = () => new Date().toISOString().slice(0, 10);
 
 /** The most memory that a live process has had resident, from Linux's /proc. Zero once it has exited. */
-export function peakMegabytes({ child }) {
+function peakMegabytes({ child }) {
   try {
     return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))?.[1] ?? 0) / 1024;
   } catch (error) {

@@ -29,8 +29,7 @@ export const runRequestSchema = z.object({
 export type RunRequest = z.infer<typeof runRequestSchema>;
 
 /** What a run fixes when it starts. It travels with the work, so that no handler depends on the order of events. */
-export const runSettingsSchema = z.object({ configHash: hashSchema, force: z.boolean(), dryRun: z.boolean() });
-export type RunSettings = z.infer<typeof runSettingsSchema>;
+const runSettingsSchema = z.object({ configHash: hashSchema, force: z.boolean(), dryRun: z.boolean() });
 
 export const runScopeSchema = z.enum(["full", "partial", "replay"]);
 export type RunScope = z.infer<typeof runScopeSchema>;

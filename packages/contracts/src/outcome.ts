@@ -3,7 +3,7 @@ import { z } from "zod";
 export const outcomeSchema = z.enum(["read", "skipped", "failed", "unread", "unreachable", "lost"]);
 export type Outcome = z.infer<typeof outcomeSchema>;
 
-export const errorClassSchema = z.enum([
+const errorClassSchema = z.enum([
   "transient",
   "rate_limit",
   "quota",

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { parsedEventSchema } from "./event-data.ts";
 import { hashSchema } from "./ids.ts";
 
-export const snapshotImageSchema = z.object({
+const snapshotImageSchema = z.object({
   hash: hashSchema,
   mediaType: z.enum(["image/jpeg", "image/png", "image/webp"]),
   width: z.int().positive(),

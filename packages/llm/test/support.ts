@@ -4,7 +4,7 @@ import { startScriptedModel } from "@vigie/scripted";
 import { disposed, log, testClock, testStore } from "../../../test/support/fixtures.ts";
 
 export const KEY = "dummy-provider-key";
-export const QUICK = { backoffMs: 2, trialAfterMs: 100, giveUpAfterMs: 30_000, noticeAfterMs: 20 };
+const QUICK = { backoffMs: 2, trialAfterMs: 100, giveUpAfterMs: 30_000, noticeAfterMs: 20 };
 export const SCHEMA = { type: "object", properties: { ok: { type: "boolean" } }, required: ["ok"] };
 
 export const answers = () => ({ text: '{"ok":true}' });

@@ -260,7 +260,7 @@ describe("a weekly class", () => {
   });
 });
 
-test("an agenda with a limit is the start of the whole one", async () => {
+test("a long agenda is whole and in order, with an old series and without what is cancelled", async () => {
   const { db, clock, read } = await calendar();
   const at = (hours) => new Date(Date.UTC(2027, 2, 2, hours)).toISOString().slice(0, 16);
   const events = Array.from({ length: 600 }, (_, n) => ({
@@ -271,12 +271,12 @@ test("an agenda with a limit is the start of the whole one", async () => {
   await read("", {
     events: [...events, { title: "Cours", start: "2020-01-01T19:30", recurrence: { rule: "FREQ=WEEKLY" } }],
   });
-  const starts = async (limit) =>
-    (await agenda(db, { from: clock(), to: new Date("2027-06-01"), now: clock(), status: "pending", limit })).map(
-      ({ start }) => start,
-    );
-  const whole = await starts();
-  for (const limit of [1, 20, 310, 1000]) expect(await starts(limit)).toEqual(whole.slice(0, limit));
+  const entries = await agenda(db, { from: clock(), to: new Date("2027-06-01"), now: clock(), status: "pending" });
+  const times = entries.map(({ startsAt }) => startsAt.getTime());
+  expect(times).toEqual(times.toSorted((a, b) => a - b));
+  const titles = entries.map(({ title }) => title);
+  expect(titles.filter((title) => title !== "Cours")).toEqual(events.slice(300).map(({ title }) => title));
+  expect(titles.filter((title) => title === "Cours")).toHaveLength(13);
 });
 
 describe("a calendar feed", () => {

@@ -260,12 +260,14 @@ test.each(["postgres", "pglite"])("lists, figures and evidence on %s", async (ki
     records: [{ title: "Milonga" }],
   });
   const approval = await decide({ id: first.id, action: "approve" });
-  expect(await records.countRecords(db, today())).toEqual({ pending: 1, published: 1, rejected: 0, needsReview: 1 });
+  const filters = [{ status: "pending" }, { status: "published" }, { status: "rejected" }, { needsReview: true }];
+  const lists = await Promise.all(filters.map((filter) => records.listRecords(db, { ...today(), ...filter })));
+  expect(lists.map(({ total }) => total)).toEqual([1, 1, 0, 1]);
   expect(await records.isPublishedImage(db, hash)).toBe(true);
   await undo(approval);
   expect(await records.isPublishedImage(db, hash)).toBe(false);
   expect(await records.recordContentHashes(db).execute()).toEqual([{ hash }]);
-  expect(await records.createdByDay(db, "2027-01-01")).toEqual(new Map([["2027-03-01", 2]]));
+  expect((await list({})).map(({ createdAt }) => createdAt)).toEqual([clock(), clock()]);
   expect(await records.lastEventDays(db, ["school", "town"])).toEqual(new Map([["school", "2027-04-10"]]));
   expect(await records.hasCurrentRecord(db, ["school"], today())).toBe(true);
   clock.advance({ days: 41 });

@@ -34,7 +34,7 @@ const FAILURES_TO_OPEN = 5;
 const LONGEST_HOLD_MS = 3_600_000;
 const PACED = "waiting its turn under the rate limit";
 
-export const isPassing = (failure?: Failure) => failure?.class === "transient" || failure?.class === "rate_limit";
+const isPassing = (failure?: Failure) => failure?.class === "transient" || failure?.class === "rate_limit";
 
 /** A 429 for a call that left before the last slowdown. Thrown, it passes the breaker as neither success nor failure. */
 class Echo {

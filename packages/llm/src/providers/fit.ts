@@ -20,7 +20,7 @@ export function sizeOf({ system, text, schema, images, expectedOutputTokens }: P
   };
 }
 
-export function likelyInputTokens({ bytes, imageTokens }: PromptSize): number {
+function likelyInputTokens({ bytes, imageTokens }: PromptSize): number {
   return Math.ceil(bytes / 3) + imageTokens;
 }
 

@@ -3,17 +3,6 @@ import { anyOf, type Db, json } from "@vigie/store";
 import { sql } from "kysely";
 import type { Today } from "./list.ts";
 
-/** How many records were created on each day from `fromDay`. Days with none are absent. */
-export async function createdByDay(db: Db, fromDay: string): Promise<Map<string, number>> {
-  const rows = await db
-    .selectFrom("records")
-    .select(["created_day", sql<number>`count(*)::int`.as("count")])
-    .where("created_day", ">=", fromDay)
-    .groupBy("created_day")
-    .execute();
-  return new Map(rows.map((row) => [row.created_day, row.count]));
-}
-
 /**
  * For each source that has one, the last day of the latest event that its pages show, which may be past. It is
  * `NO_END` for a series with no end and for custom records.

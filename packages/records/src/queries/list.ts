@@ -1,7 +1,6 @@
 import { dayOf } from "@vigie/runtime";
 import { anyOf, type Db } from "@vigie/store";
 import { sql } from "kysely";
-import type { Status } from "../record.ts";
 import { foldText } from "../text/fold.ts";
 import type { RecordFilter, RecordView } from "../views.ts";
 import { viewOf } from "./view.ts";
@@ -65,16 +64,4 @@ export async function* allRecords(db: Db, filter: RecordFilter & Today): AsyncGe
     const ids = rows.slice(done, done + STREAM_PAGE).map((row) => row.id);
     yield* await getRecords(db, ids, filter);
   }
-}
-
-export type RecordTotals = Record<Status | "needsReview", number>;
-
-export async function countRecords(db: Db, { now, timezone }: Today): Promise<RecordTotals> {
-  const { rows } = await sql<RecordTotals>`select
-    count(*) filter (where status = 'pending')::int as pending,
-    count(*) filter (where status = 'published')::int as published,
-    count(*) filter (where status = 'rejected')::int as rejected,
-    count(*) filter (where needs_review and last_day >= ${dayOf(now, timezone)})::int as "needsReview"
-    from records`.execute(db);
-  return rows[0] as RecordTotals;
 }

@@ -15,7 +15,7 @@ export type Result = Spent & Finding;
 export const NOTHING_SPENT: Spent = { attempts: [], costUsd: 0 };
 
 /** Attempts with the same provider and result become one, so that a page of many parts keeps a short history. */
-export function totalSpent(all: readonly Spent[]): Spent {
+function totalSpent(all: readonly Spent[]): Spent {
   const merged = new Map<string, Attempt>();
   for (const attempt of all.flatMap(({ attempts }) => attempts)) {
     const key = `${attempt.provider}\n${attempt.result}`;

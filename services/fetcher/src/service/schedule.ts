@@ -4,7 +4,7 @@ import { Cron } from "croner";
 import type { ServiceDeps } from "./deps.ts";
 
 /** The last tick after `since`, up to `now`. Of several that were missed, only the last is made up. */
-export function dueTick(cron: Cron, since: Date, now: Date): Date | undefined {
+function dueTick(cron: Cron, since: Date, now: Date): Date | undefined {
   const next = cron.nextRun(since);
   if (!next || next > now) return undefined;
   const [last = next] = cron.previousRuns(1, now);
@@ -12,7 +12,7 @@ export function dueTick(cron: Cron, since: Date, now: Date): Date | undefined {
 }
 
 /** A tick names its run, so every fetcher that sees it asks for the same run, which starts once. */
-export async function requestDueRun({ db, bus, clock, log, config }: ServiceDeps): Promise<void> {
+async function requestDueRun({ db, bus, clock, log, config }: ServiceDeps): Promise<void> {
   const { schedule, timezone } = (await config()).config;
   if (schedule === undefined) return;
   const [key, now] = [`${schedule} ${timezone}`, clock()];
