@@ -59,6 +59,7 @@ test.each([
   ["Windows line ends and a byte-order mark", `\ufeff${CLEAN.replaceAll("\n", "\r\n")}`],
   ["no-break and zero-width spaces", CLEAN.replaceAll(" ", "\u00a0").replace("example/", "example/\u200b")],
   ["a fragment after an address", CLEAN.replace("example/", "example/#agenda")],
+  ["carriage returns alone", `# Agenda\n${CLEAN}`.replaceAll("\n", "\r")],
   ["a zone in lower case", CLEAN.replace("Europe/Zurich", "europe/zurich")],
   ["a comment after a gate", CLEAN.replace("swing", "swing # for now")],
   ["a document marker and a key with nothing under it", `---\n${CLEAN}providers:\n  # - gemini\n`],

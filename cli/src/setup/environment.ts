@@ -4,12 +4,12 @@ import { UsageError } from "@vigie/contracts";
 import type { Env } from "@vigie/runtime";
 import { parse } from "dotenv";
 import { readTextFile } from "./text-file.ts";
-import { envSlips, withPlainSpaces } from "./typing-slips.ts";
+import { envSlips, withPlainWhitespace } from "./typing-slips.ts";
 
 /** The process's variables over those of `.env`. An empty one counts as unset, since Compose passes those. */
 export async function loadEnv(baseDir: string, processEnv: Env): Promise<Env> {
   const path = resolve(baseDir, processEnv.VIGIE_ENV_FILE || ".env");
-  const text = existsSync(path) ? withPlainSpaces(await readTextFile(path)) : "";
+  const text = existsSync(path) ? withPlainWhitespace(await readTextFile(path)) : "";
   const slips = envSlips(text).map(({ line, message }) => `${path}, line ${line}: ${message}`);
   if (slips.length > 0) throw new UsageError(slips.join("\n"));
   const variables = [...Object.entries(parse(text)), ...Object.entries(processEnv)];

@@ -2,7 +2,7 @@ import { type Config, type ConfigMistake, configSchema, UsageError } from "@vigi
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { type ConfigCheck, checkConfig } from "./check-config.ts";
 import { mistakesOf } from "./config-mistakes.ts";
-import { withPlainSpaces, yamlSlips } from "./typing-slips.ts";
+import { withPlainWhitespace, yamlSlips } from "./typing-slips.ts";
 
 const SYNTAX_FIXES: Record<string, string> = {
   TAB_AS_INDENT: "indent with spaces, not tabs",
@@ -33,7 +33,7 @@ function nameOf(path: PropertyKey[]): string {
 
 /** Throws a `UsageError` that gives, for each mistake, the line and the fix. */
 export async function parseConfig(typed: string, fileName: string, also?: ConfigCheck): Promise<Config> {
-  const text = withPlainSpaces(typed);
+  const text = withPlainWhitespace(typed);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number, message: string) =>

@@ -9,9 +9,15 @@ export interface Slip {
 const CURLY_QUOTED = /^(?:[“”„][^“”]*[“”]|‘.*’)$/;
 const CURLY_FIX = 'these are curly quotes; type straight ones (")';
 
-/** Text pasted from a web page or a word processor brings spaces that look ordinary, and marks that do not show. */
-export function withPlainSpaces(text: string): string {
-  return text.replace(/[\u00a0\u2007\u202f]/g, " ").replace(/[\u200b\u2060\ufeff]/g, "");
+/**
+ * Text pasted from a web page or a word processor brings spaces that look ordinary, and marks that do not show.
+ * The YAML parser knows no lone carriage return, and would take such a file for one long comment.
+ */
+export function withPlainWhitespace(text: string): string {
+  return text
+    .replace(/\r\n?/g, "\n")
+    .replace(/[\u00a0\u2007\u202f]/g, " ")
+    .replace(/[\u200b\u2060\ufeff]/g, "");
 }
 
 /** The keys whose values often hold a "#". */
