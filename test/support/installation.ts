@@ -1,11 +1,10 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { startScriptedModel, startSite, writeEvent } from "@vigie/scripted";
+import { startMailbox, startScriptedModel, startSite, writeEvent } from "@vigie/scripted";
 import { stringify } from "yaml";
 import { onCleanup } from "./cleanup.ts";
 import { spawnVigie } from "./command.ts";
 import { disposed, emptyDatabaseUrl, temporaryFolder } from "./fixtures.ts";
-import { startMailbox } from "./mailbox.ts";
 import { startNats } from "./servers.ts";
 
 /** A page that the scripted model can read. */

@@ -2,11 +2,10 @@ import { text } from "node:stream/consumers";
 import { inProcessBus } from "@vigie/bus";
 import { configSchema, createEvent, pageRef, sha256 } from "@vigie/contracts";
 import { startMonitor } from "@vigie/monitor";
-import { startSite } from "@vigie/scripted";
+import { startMailbox, startSite } from "@vigie/scripted";
 import { deliveryOfRun, getRun, jsonContent, putContents } from "@vigie/store";
 import { expect } from "vitest";
 import { disposed, log, testClock, testStore } from "../../../test/support/fixtures.ts";
-import { startMailbox } from "../../../test/support/mailbox.ts";
 
 export const EMAIL = { to: "owner@example.org", from: "vigie@example.org" };
 export const soon = (probe) => expect.poll(probe, { interval: 10 });

@@ -1,1 +1,0 @@
-export { startMailbox } from "@vigie/scripted";
