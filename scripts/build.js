@@ -1,6 +1,7 @@
 // Bundles the workspaces into one folder. Third-party packages stay outside it, listed in package.json.
-import { readFile, rm } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { copyFile, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -42,3 +43,16 @@ await build({
   loader: { ".jpg": "base64" },
   logLevel: "warning",
 });
+
+// Creating a database takes PGlite seconds and twice its usual memory, so it is done here, not at a user's first start.
+const emptyStore = join(root, `node_modules/.cache/empty-store-${dependencies["@electric-sql/pglite"]}.tar.gz`);
+if (!existsSync(emptyStore)) {
+  const pglite = await (await import("@electric-sql/pglite")).PGlite.create();
+  await pglite.exec("checkpoint");
+  const archive = await pglite.dumpDataDir("gzip");
+  await pglite.close();
+  await mkdir(dirname(emptyStore), { recursive: true });
+  await writeFile(`${emptyStore}.${process.pid}`, Buffer.from(await archive.arrayBuffer()));
+  await rename(`${emptyStore}.${process.pid}`, emptyStore);
+}
+await copyFile(emptyStore, join(outdir, "empty-store.tar.gz"));

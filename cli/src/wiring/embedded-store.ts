@@ -8,6 +8,8 @@ import { type Host, visitHost } from "./local-socket.ts";
 
 export type EmbeddedStore = { role: "holder"; pool: Pool } | ({ role: "guest" } & Host);
 
+/** Written by the build. */
+const EMPTY_STORE = new URL("./empty-store.tar.gz", import.meta.url);
 const WAIT_FOR_LOCK_MS = 120_000;
 
 async function upgrade(db: Db, dataDir: string, now: Date, steps: typeof migrations): Promise<void> {
@@ -37,7 +39,7 @@ export async function openEmbeddedStore({ dataDir, clock }: Setup, steps = migra
         throw new Error(`another vigie command has been using ${dataDir} for two minutes; try again once it has ended`);
       }
     }
-    const pool = await openPglite(join(dataDir, "store"));
+    const pool = await openPglite(join(dataDir, "store"), EMPTY_STORE);
     await upgrade(databaseOn(pool), dataDir, clock(), steps).catch(async (error: unknown) => {
       await pool.end();
       throw error;

@@ -10,6 +10,6 @@ export async function openPostgres(url: string, log: Logger): Promise<Pool> {
   return (await import("./postgres.ts")).postgresPool(url, log);
 }
 
-export async function openPglite(folder?: string): Promise<Pool> {
-  return (await import("./pglite.ts")).pglitePool(folder);
+export async function openPglite(folder?: string, seed?: URL): Promise<Pool> {
+  return (await import("./pglite.ts")).pglitePool(folder, seed);
 }

@@ -1,5 +1,5 @@
 import { existsSync, fsyncSync } from "node:fs";
-import { open, readdir, rename, rm } from "node:fs/promises";
+import { open, readdir, readFile, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { PGlite, parse, types } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
@@ -42,10 +42,12 @@ async function sync(path: string): Promise<void> {
 }
 
 /** Built aside and then renamed, so that a first start that is cut short leaves no half of a store. */
-async function create(folder: string): Promise<void> {
+async function create(folder: string, seed?: URL): Promise<void> {
   const aside = `${folder}.new`;
   await rm(aside, { recursive: true, force: true });
-  await (await PGlite.create(aside)).close();
+  await (
+    await PGlite.create(aside, { loadDataDir: seed && new Blob([await readFile(seed)], { type: "application/gzip" }) })
+  ).close();
   await pLimit(16).map([".", ...(await readdir(aside, { recursive: true }))], (name) => sync(join(aside, name)));
   await rename(aside, folder);
   await sync(dirname(folder));
@@ -67,9 +69,9 @@ function statement(text: string, parameters: readonly unknown[]): Buffer {
 
 const parsers = { [types.BYTEA]: (text: string) => Buffer.from(text.slice("\\x".length), "hex") };
 
-/** Opens PGlite on a folder, which the caller must have locked, or in memory. */
-export async function pglitePool(folder?: string): Promise<Pool> {
-  if (folder && !existsSync(folder)) await create(folder);
+/** Opens PGlite on a folder, which the caller must have locked, or in memory. A new folder starts as `seed`. */
+export async function pglitePool(folder?: string, seed?: URL): Promise<Pool> {
+  if (folder && !existsSync(folder)) await create(folder, seed);
   const pglite = await PGlite.create({ parsers, ...(folder && { fs: new SyncedFolder(folder), startParams: START }) });
   return singleSession({
     async query(text, parameters) {
