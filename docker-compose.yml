@@ -27,7 +27,13 @@ x-vigie: &vigie
     nats: { condition: service_healthy }
     postgres: { condition: service_healthy }
   healthcheck:
-    test: [CMD, node, -e, "fetch('http://127.0.0.1:' + process.env.PORT + '/health').then((r) => process.exit(r.ok ? 0 : 1))"]
+    test:
+      [
+        CMD,
+        node,
+        -e,
+        "fetch('http://127.0.0.1:' + process.env.PORT + '/health').then((r) => process.exit(r.ok ? 0 : 1))",
+      ]
     interval: 15s
     timeout: 5s
     start_period: 30s

@@ -25,6 +25,9 @@ function notReadLines(results: PageResult[], most: number): string[] {
   return limited(shown, 2 * most, "  ");
 }
 
+/** An alert is a paragraph. Words too long for a line, such as addresses, are left whole. */
+const wrapped = (text: string) => `  ${text.replace(/(.{1,100})(?: |$)/g, "$1\n    ").trimEnd()}`;
+
 const section = (title: string, lines: string[]) => (lines.length > 0 ? ["", styled("bold", title), ...lines] : []);
 
 /** Keeps "nothing found", which a model or parser established, apart from "not read", which nobody did. */
@@ -63,7 +66,7 @@ export function describeReport(
     ...section("Notes", limited(notes, most, "  ")),
     ...section(
       "Alerts",
-      alerts.map(({ level, kind, message }) => `  ${level} ${kind}: ${plain(message)}`),
+      alerts.map(({ level, kind, message }) => wrapped(`${level} ${kind}: ${plain(message)}`)),
     ),
   ];
 }

@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { createAdaptorServer, type HttpBindings } from "@hono/node-server";
 import type { Bus } from "@vigie/bus";
 import { UsageError } from "@vigie/contracts";
-import { pause } from "@vigie/runtime";
+import { within } from "@vigie/runtime";
 import type { Db } from "@vigie/store";
 import { numberFrom } from "../setup/environment.ts";
 import type { Setup } from "../setup/setup.ts";
@@ -15,20 +15,15 @@ const HEALTH_TIMEOUT_MS = 3000;
 
 /** Says only what is up: anyone may ask, and an error's text can name hosts and users. */
 export async function health(db: Db, bus: Bus): Promise<Response> {
-  const answered = new AbortController();
   const stateOf = (check: Promise<unknown>) =>
-    Promise.race([
-      check.then(
-        () => "up",
-        () => "down",
-      ),
-      pause(HEALTH_TIMEOUT_MS, answered.signal).then(() => "down"),
-    ]);
+    within(HEALTH_TIMEOUT_MS, check).then(
+      () => "up",
+      () => "down",
+    );
   const [database, messages] = await Promise.all([
     stateOf(db.selectNoFrom((eb) => eb.lit(1).as("one")).execute()),
     stateOf(bus.ping()),
   ]);
-  answered.abort();
   const ok = database === "up" && messages === "up";
   return Response.json(
     { ok, database, bus: messages },

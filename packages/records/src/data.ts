@@ -1,7 +1,5 @@
 import type { FieldChange, Patch, RecordData } from "./record.ts";
 
-export { addTo } from "@vigie/contracts";
-
 export function isObject(value: unknown): value is RecordData {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

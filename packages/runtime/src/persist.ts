@@ -25,3 +25,21 @@ export function persist<Result>(work: () => Promise<Result>, options: PersistOpt
   });
   return policy.execute(work);
 }
+
+/** Throws once `work` has taken too long. A server that is gone may leave a call hanging instead of failing it. */
+export async function within<Result>(ms: number, work: Promise<Result>): Promise<Result> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new Error(`no answer within ${ms / 1000} s`)), ms);
+  });
+  try {
+    return await Promise.race([work, late]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** The wait before a stored message is sent again: doubling, up to ten minutes. */
+export function backoffMs(failures: number): number {
+  return Math.min(1000 * 2 ** failures, 600_000);
+}

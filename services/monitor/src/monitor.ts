@@ -1,5 +1,5 @@
 import type { VigieEvent } from "@vigie/contracts";
-import { grouped, type Running, repeat, together } from "@vigie/runtime";
+import { grouped, type Running, repeat, together, within } from "@vigie/runtime";
 import { type Db, isStoreOutage } from "@vigie/store";
 import { CONSUMER, Steadiness } from "./close/steadiness.ts";
 import { closeAbandonedRuns, closeDueRuns, type PagesToCome } from "./close/windows.ts";
@@ -7,7 +7,7 @@ import type { MonitorDeps } from "./deps.ts";
 import { startCourier } from "./outbox/courier.ts";
 import { looksComplete, type RunRow } from "./tally/counts.ts";
 import { isTallied, tally } from "./tally/tally.ts";
-import { wakeable, within } from "./wakeable.ts";
+import { wakeable } from "./wakeable.ts";
 import { outageWatcher } from "./watch/outages.ts";
 import { watch } from "./watch/watch.ts";
 

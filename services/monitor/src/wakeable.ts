@@ -27,16 +27,3 @@ export function wakeable(options: { what: string; everyMs: number; log: Logger }
     },
   };
 }
-
-/** Throws once `work` has taken too long. A server that is gone may leave a call hanging instead of failing it. */
-export async function within<Result>(ms: number, work: Promise<Result>): Promise<Result> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error(`no answer within ${ms / 1000} s`)), ms);
-  });
-  try {
-    return await Promise.race([work, late]);
-  } finally {
-    clearTimeout(timer);
-  }
-}

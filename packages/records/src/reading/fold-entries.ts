@@ -1,6 +1,6 @@
-import type { Recurrence } from "@vigie/contracts";
+import { addTo, type Recurrence } from "@vigie/contracts";
 import { addDays } from "@vigie/runtime";
-import { addTo, patched, unique } from "../data.ts";
+import { patched, unique } from "../data.ts";
 import { dayPart, exists, hasTime, timePart } from "../dates/local-time.ts";
 import { compareNames, comparePlaces } from "../identity/places.ts";
 import { asOccurrence, compareTimes, isSeries, seriesStartAt, shareDays } from "../identity/same-event.ts";

@@ -1,4 +1,4 @@
-import { addTo } from "../data.ts";
+import { addTo } from "@vigie/contracts";
 import { dayPart, timePart, wallMs } from "../dates/local-time.ts";
 import { compareNames, comparePlaces } from "../identity/places.ts";
 import { compareTimes, isSeries, shareDays } from "../identity/same-event.ts";

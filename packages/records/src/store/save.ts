@@ -2,7 +2,7 @@ import type { Db } from "@vigie/store";
 import { anyOf, insertRows, json, type Row, upsertRows } from "@vigie/store";
 import { sql } from "kysely";
 import { same, unique } from "../data.ts";
-import { dayAt, exists, instantOf } from "../dates/local-time.ts";
+import { exists, instantOf } from "../dates/local-time.ts";
 import { keysOf } from "../identity/keys.ts";
 import { linksOf } from "../queries/view.ts";
 import { eventOf, isEvent, type RecordState } from "../record.ts";
@@ -33,7 +33,6 @@ function summaryRow(record: RecordState): Row<"records"> {
     search: foldText(searched.filter((value) => typeof value !== "object").join(" ")).slice(0, SEARCHED_LENGTH),
     sort_key: sortKey(record),
     last_day: lastDay(record),
-    created_day: dayAt(new Date(record.createdAt), record.timezone),
   };
 }
 

@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
+import { addTo } from "@vigie/contracts";
 import { anyOf, type Db, json, lockForTransaction, type Row } from "@vigie/store";
 import { sql } from "kysely";
-import { addTo, same, unique } from "../data.ts";
+import { same, unique } from "../data.ts";
 import { isWorthLoading, keysOf, RECORDS_A_KEY } from "../identity/keys.ts";
 import type { RecordData, RecordState, Sighting, Status } from "../record.ts";
 import { flagsOf } from "../standing.ts";

@@ -1,4 +1,4 @@
-import { addTo } from "../data.ts";
+import { addTo } from "@vigie/contracts";
 
 /** The first and last line of one occurrence of a phrase. */
 export type Span = [number, number];

@@ -14,7 +14,6 @@ export interface RecordsTables {
     /** An event's start in UTC. Other records follow, oldest first. */
     sort_key: string;
     last_day: string;
-    created_day: string;
   };
   record_states: { id: string; state: Json<unknown> };
   /** Which page shows which record. */
@@ -46,8 +45,7 @@ export interface RecordsTables {
 export const recordsSchema = [
   `create table records (
     id text collate "C" primary key, task text not null, status text not null, needs_review boolean not null,
-    flags text not null, search text not null, sort_key text collate "C" not null, last_day text collate "C" not null,
-    created_day text collate "C" not null)`,
+    flags text not null, search text not null, sort_key text collate "C" not null, last_day text collate "C" not null)`,
   "create index records_in_order on records (sort_key, id)",
   "create index records_to_review on records (sort_key, id) include (last_day, status) where needs_review",
   "create index records_current on records (status, last_day)",

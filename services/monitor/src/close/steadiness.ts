@@ -1,7 +1,6 @@
-import { describeError } from "@vigie/runtime";
+import { describeError, within } from "@vigie/runtime";
 import { sql } from "kysely";
 import type { MonitorDeps } from "../deps.ts";
-import { within } from "../wakeable.ts";
 
 export const CONSUMER = "monitor";
 const WORKERS = ["extractor", "fetcher"];

@@ -1,12 +1,11 @@
 import { alertSettings, type VigieEvent } from "@vigie/contracts";
-import { DAY_MS } from "@vigie/runtime";
+import { backoffMs, DAY_MS, within } from "@vigie/runtime";
 import { anyOf, type Db, type Row, throughOutage } from "@vigie/store";
 import { sql } from "kysely";
 import { ChannelError } from "../channels/channel-error.ts";
 import { type Channel, pingHeartbeat, sendMessage } from "../channels/channels.ts";
 import { type Moment, type MonitorDeps, momentOf } from "../deps.ts";
 import type { Message } from "../messages/message.ts";
-import { within } from "../wakeable.ts";
 
 type OutboxRow = Row<"outbox">;
 
@@ -15,11 +14,6 @@ const LEASE_MS = 60_000;
 const HEARTBEAT_LIFE_MS = 3_600_000;
 const PARKED_DAYS = 7;
 const PUBLISH_TIMEOUT_MS = 3000;
-
-/** 2 s, then twice as long each time, up to 10 minutes. */
-export function backoffMs(failures: number): number {
-  return Math.min(1000 * 2 ** failures, 600_000);
-}
 
 const among = (rows: readonly OutboxRow[]) => sql<boolean>`seq::text = ${anyOf(rows.map(({ seq }) => `${seq}`))}`;
 const leaseFrom = (now: Date) => ({ leased_until: new Date(now.getTime() + LEASE_MS) });

@@ -1,4 +1,5 @@
 import { alertSettings } from "@vigie/contracts";
+import { backoffMs } from "@vigie/runtime";
 import { ChannelError } from "../channels/channel-error.ts";
 import { type AlertChannel, alertChannels, sendMessage } from "../channels/channels.ts";
 import type { Outage } from "../close/steadiness.ts";
@@ -7,7 +8,6 @@ import { isReminderDue } from "../incidents/decide.ts";
 import type { Finding } from "../judge/finding.ts";
 import { composeMessage, type News } from "../messages/compose.ts";
 import type { Message } from "../messages/message.ts";
-import { backoffMs } from "../outbox/deliver.ts";
 
 const DEFAULT_OUTAGE_SECONDS = 120;
 

@@ -1,13 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { createEvent } from "@vigie/contracts";
-import { describeError, repeat } from "@vigie/runtime";
+import { describeError, repeat, within } from "@vigie/runtime";
 import { insertRows } from "@vigie/store";
 import type { Outage } from "../close/steadiness.ts";
 import { type Moment, type MonitorDeps, momentOf } from "../deps.ts";
 import { lockIncidents, NO_RUN } from "../incidents/apply.ts";
 import { alertOf } from "../messages/explain.ts";
 import { enqueueMessage } from "../outbox/enqueue.ts";
-import { within } from "../wakeable.ts";
 import { MemoryAlarm, type OutageFinding, outageFinding } from "./memory-alarm.ts";
 import { clear, raise } from "./observe.ts";
 

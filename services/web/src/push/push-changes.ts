@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { type Config, clip } from "@vigie/contracts";
 import { publicCursor } from "@vigie/records";
-import { describeError, expandEnv, redactor } from "@vigie/runtime";
+import { backoffMs, describeError, expandEnv, redactor } from "@vigie/runtime";
 import type { WebDeps } from "../context.ts";
 import { changesFeed, cursorAt } from "../public/changes.ts";
 import { siteRoot } from "../sub-path.ts";
@@ -13,7 +13,6 @@ export type PushDeps = Omit<WebDeps, "publish" | "health" | "metrics">;
 const RECORDS_A_REQUEST = 20;
 const TIMEOUT_MS = 15_000;
 const LEASE_MS = 60_000;
-const MAX_BACKOFF_MS = 10 * 60_000;
 
 /** Returns why the delivery failed, with no trace of the address. */
 async function post({ env, token, clock }: PushDeps, webhook: string, body: string): Promise<string | undefined> {
@@ -62,7 +61,7 @@ async function pushOnce(deps: PushDeps, config: Config, webhook: string, patient
   const audience = { now, timezone: config.timezone, root: config.web.url ? siteRoot(config.web.url).root : "" };
   const feed = await changesFeed(db, claimed.cursor, RECORDS_A_REQUEST, audience);
   const error = feed.records.length > 0 ? await post(deps, webhook, JSON.stringify(feed)) : undefined;
-  const retry_at = new Date(clock().getTime() + Math.min(1000 * 2 ** claimed.failures, MAX_BACKOFF_MS));
+  const retry_at = new Date(clock().getTime() + backoffMs(claimed.failures));
   // The cursor moves only after the delivery, so a crash repeats a request and never loses one.
   const outcome = error
     ? { failures: claimed.failures + 1, last_error: error, retry_at }

@@ -1,5 +1,5 @@
 import { type RunRequest, runIdAt, runRequested, UsageError } from "@vigie/contracts";
-import { describeError, pause } from "@vigie/runtime";
+import { describeError, pause, within } from "@vigie/runtime";
 import { getRun, type Run, throughOutage } from "@vigie/store";
 import { HTTPException } from "hono/http-exception";
 import type { Visit } from "../context.ts";
@@ -16,15 +16,11 @@ export async function requestRun(visit: Visit, request: Pick<RunRequest, "source
   const unknown = request.sources.find((key) => !keys.has(key));
   if (unknown !== undefined) throw new UsageError(`No source has the key "${unknown}".`);
   const event = runRequested({ ...request, trigger: "web" }, visit.now);
-  const answered = new AbortController();
-  const silence = pause(PUBLISH_PATIENCE_MS, answered.signal).then(() => Promise.reject(new Error("no answer")));
   try {
-    await Promise.race([visit.publish(event), silence]);
+    await within(PUBLISH_PATIENCE_MS, visit.publish(event));
   } catch (error) {
     visit.log.error({ error: describeError(error) }, "a run could not be requested");
     throw new HTTPException(503, { message: "The message bus did not confirm the request, so the run may not start." });
-  } finally {
-    answered.abort();
   }
   return event.runId;
 }
