@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { UsageError } from "@vigie/contracts";
 import type { Action, GlobalOptions } from "../program/action.ts";
 import { alertsOfMonitor, alertsOfSchedule } from "../setup/check-alerts.ts";
@@ -16,6 +17,8 @@ const CHECKS = {
 };
 
 async function reside(role: Role, options: GlobalOptions): Promise<number> {
+  // Left alone on a large machine, V8 lets garbage grow to three times what is in use before collecting it.
+  setFlagsFromString("--heap-growing-percent=60");
   const setup = await loadSetup(options, { logLevel: "info", check: CHECKS[role] });
   if (role !== "all" && setup.deployment.kind !== "services") {
     throw new UsageError(

@@ -24,7 +24,7 @@ export interface Monitor extends Running {
 export async function startMonitor(deps: MonitorDeps & { resident: boolean }): Promise<Monitor> {
   const { db, bus, log, resident } = deps;
   const steadiness = new Steadiness(deps);
-  const tallied = grouped((events: readonly VigieEvent[]) => tallyGroup(db, events), { maxSize: SLOTS, waitMs: 10 });
+  const tallied = grouped((events: readonly VigieEvent[]) => tallyGroup(db, events), { maxSize: SLOTS, waitMs: 40 });
   const courier = startCourier(deps);
   const closer = wakeable({ what: "closing runs", everyMs: 500, log }, () =>
     closeDueRuns(deps, steadiness, courier.wake),
