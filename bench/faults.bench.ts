@@ -2,7 +2,8 @@ import { runUnderFaults } from "../test/support/faults.ts";
 
 export default async function faults({ quick, figure }) {
   const result = await runUnderFaults({ pages: quick ? 400 : 2000, kills: quick ? 14 : 100, seed: 2027, modelMs: 300 });
-  figure(`Kills of a service, NATS or Postgres, over ${result.runs} runs`, result.kills);
+  figure("Kills of a service, NATS or Postgres", result.kills);
+  figure("Runs that they fell in", result.runs);
   figure("Pages unaccounted for", result.unaccounted, { atMost: 0 });
   figure("Pages not read", result.notRead, { atMost: 0 });
   figure("Records lost", result.recordsLost, { atMost: 0 });
