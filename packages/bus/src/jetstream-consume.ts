@@ -31,6 +31,7 @@ export function pullMessages<Type extends EventType>(
     async function work(message: JsMsg) {
       // After a server restart, a message can come again while it is still in hand.
       const repeated = held.has(message.seq);
+      if (stopping.aborted && !repeated) return message.nak();
       held.set(message.seq, message);
       if (repeated) return;
       const occupy = slots.take(1);
@@ -77,7 +78,11 @@ export function pullMessages<Type extends EventType>(
       if (subscription.isClosed()) return slots.wake();
       for (const message of held.values()) message.working();
     }, subscription.ackWaitMs / 4);
-    stopping.addEventListener("abort", () => slots.wake());
+    stopping.addEventListener("abort", () => {
+      // Before any handler gives its message back, or the server would send it straight here again.
+      for (const messages of pulls) messages.stop();
+      slots.wake();
+    });
     try {
       while (!stopping.aborted) {
         inHand.throwIfDead();
@@ -85,7 +90,6 @@ export function pullMessages<Type extends EventType>(
         if (slots.free >= 1) inHand.add(pull(Math.floor(slots.free)));
         await slots.changed();
       }
-      for (const messages of pulls) messages.stop();
       await inHand.drain();
     } finally {
       clearInterval(heartbeat);

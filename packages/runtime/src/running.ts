@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describeError } from "./errors.ts";
 import type { Logger } from "./logger.ts";
@@ -13,6 +14,8 @@ export interface Running {
 /** Runs `loop` until its signal is aborted. */
 export function inBackground(loop: (signal: AbortSignal) => Promise<void>): Running {
   const stopping = new AbortController();
+  // Every piece of work in hand may be listening, which is no leak.
+  setMaxListeners(0, stopping.signal);
   const done = loop(stopping.signal);
   const settled = Promise.allSettled([done]);
   return {
