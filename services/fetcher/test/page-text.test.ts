@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { decodeText } from "../src/formats/decode.ts";
+import convertOnThread from "../src/html/html-thread.ts";
 import { convert, textOf } from "./support/reading.ts";
 
 const blocks = async (html) => (await textOf(html)).split("\n\n");
@@ -215,6 +216,19 @@ describe("select, ignore and markup", () => {
     expect(await textOf(html, { markup: "ignore" })).not.toContain("Gala");
     expect(await convert(html, { markup: "only" })).toMatchObject({ text: "", events: [{ title: "Gala" }] });
     await expect(convert("<p>13 mars : Bal</p>", { markup: "only" })).rejects.toThrow("no event in its markup");
+  });
+
+  test("markup that stands in for the text and cannot be read is no empty list, even on a page that leads on", async () => {
+    const link = '<a href="/events/gala">Gala</a>';
+    const settings = { markup: "only", follow: ["/events/*"] };
+    const broken = `<script type="application/ld+json">{"@type":"Event","startDate":}{{]</script>${link}`;
+    await expect(convert(broken, settings)).rejects.toThrow("not being valid JSON");
+    expect(await convert(link, settings)).toMatchObject({ events: [] });
+  });
+
+  test("a blank answer is refused on a conversion thread too", async () => {
+    const task = { body: Buffer.alloc(10_000, " "), url: "http://127.0.0.1/", settings: { url: "http://127.0.0.1/" } };
+    await expect(convertOnThread(task)).rejects.toThrow("the answer is blank");
   });
 
   test("a long listing's markup adds only the events that its text does not show", async () => {

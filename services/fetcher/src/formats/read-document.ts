@@ -7,7 +7,7 @@ import { markupText } from "../markup/read-markup.ts";
 import { header, type Reply } from "../net/transport.ts";
 import { type Format, type Reading, type ReadSettings, readingOf } from "../reading.ts";
 import { Unreachable } from "../unreachable.ts";
-import { decodeText } from "./decode.ts";
+import { textOfAnswer } from "./decode.ts";
 import { readFeed, readSitemap } from "./feed.ts";
 import { formatOf } from "./format-of.ts";
 import { readPdf } from "./pdf.ts";
@@ -72,8 +72,7 @@ export async function readDocument(reply: Reply, context: DocumentContext): Prom
     const read = await threads.convert({ body, contentType, url: url.href, settings });
     return "forwardsTo" in read ? { forwardsTo: new URL(read.forwardsTo) } : read;
   }
-  const text = decodeText(body, contentType);
-  if (text.trim() === "") throw new Unreachable("the answer is blank; the site may be broken");
+  const text = textOfAnswer(body, contentType);
   if (format === "calendar") return readCalendar(text, settings);
   if (format === "feed") return readFeed(text, url, settings);
   if (format === "sitemap" || format === "sitemap-index") return readSitemap(text, format, url, settings);

@@ -1,5 +1,5 @@
 // The entry point of the threads that convert pages.
-import { decodeText } from "../formats/decode.ts";
+import { textOfAnswer } from "../formats/decode.ts";
 import type { Reading, ReadSettings } from "../reading.ts";
 import { readHtml } from "./read-html.ts";
 
@@ -14,7 +14,7 @@ export interface HtmlTask {
 export type HtmlResult = Reading | { forwardsTo: string };
 
 export default async function convert({ body, contentType, url, settings }: HtmlTask): Promise<HtmlResult> {
-  const html = decodeText(Buffer.from(body.buffer, body.byteOffset, body.byteLength), contentType);
+  const html = textOfAnswer(Buffer.from(body.buffer, body.byteOffset, body.byteLength), contentType);
   const reading = await readHtml(html, new URL(url), settings);
   return "forwardsTo" in reading ? { forwardsTo: reading.forwardsTo.href } : reading;
 }

@@ -91,6 +91,9 @@ export async function readHtml(
     markup: { kinds: markup.kinds, events: markup.events.length },
   };
   if (settings.markup === "only") {
+    if (markup.events.length === 0 && markup.notes.length > 0) {
+      throw new Unreachable(`no event of the page's markup could be read (${markup.notes[0]}); remove markup: only`);
+    }
     // A list may leave the markup to the pages that it links to.
     if (!leadsOn)
       throw new Unreachable("the page has no event in its markup; remove markup: only, so that a model reads it");
