@@ -4,8 +4,7 @@ import { dirname, join } from "node:path";
 import { PGlite, parse, types } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
 import pLimit from "p-limit";
-import pgUtils from "pg/lib/utils.js";
-import { serialize } from "pg-protocol";
+import { statementRunner } from "./pglite-statements.ts";
 import type { Pool } from "./pool.ts";
 import { singleSession } from "./single-session.ts";
 
@@ -53,30 +52,16 @@ async function create(folder: string, seed?: URL): Promise<void> {
   await sync(dirname(folder));
 }
 
-/**
- * One statement in one message, with values written as `pg` writes them. PGlite's own `query` makes six exchanges
- * and encodes text and bytes one at a time, which took more time than Postgres did.
- */
-function statement(text: string, parameters: readonly unknown[]): Buffer {
-  return Buffer.concat([
-    serialize.parse({ text }),
-    serialize.bind({ values: [...parameters], valueMapper: (value) => pgUtils.prepareValue(value) }),
-    serialize.describe({ type: "P" }),
-    serialize.execute(),
-    serialize.sync(),
-  ]);
-}
-
 const parsers = { [types.BYTEA]: (text: string) => Buffer.from(text.slice("\\x".length), "hex") };
 
 /** Opens PGlite on a folder, which the caller must have locked, or in memory. A new folder starts as `seed`. */
 export async function pglitePool(folder?: string, seed?: URL): Promise<Pool> {
   if (folder && !existsSync(folder)) await create(folder, seed);
   const pglite = await PGlite.create({ parsers, ...(folder && { fs: new SyncedFolder(folder), startParams: START }) });
+  const run = statementRunner((message) => pglite.execProtocolStream(message, { syncToFs: false }));
   return singleSession({
     async query(text, parameters) {
-      const messages = await pglite.execProtocolStream(statement(text, parameters), { syncToFs: false });
-      const [result] = parse.parseResults(messages, pglite.parsers);
+      const [result] = parse.parseResults(await run(text, parameters), pglite.parsers);
       return { rows: result?.rows ?? [], rowCount: result?.affectedRows ?? 0 };
     },
     end: () => pglite.close(),
