@@ -24,24 +24,36 @@ const rawImports = {
   },
 };
 
-await rm(outdir, { recursive: true, force: true });
-await build({
-  absWorkingDir: root,
-  entryPoints: {
-    "html-thread": "services/fetcher/src/html/html-thread.ts",
-    "pdf-process": "services/fetcher/src/formats/pdf-process.ts",
-    vigie: "cli/src/main.ts",
+/** Leaves third-party packages outside, and drops the import of one that nothing in the bundle uses. */
+const thirdParty = {
+  name: "third party",
+  setup(bundler) {
+    const filter = new RegExp(`^(?:${Object.keys(dependencies).join("|")})(?:/|$)`);
+    bundler.onResolve({ filter }, () => ({ external: true, sideEffects: false }));
   },
+};
+
+const options = {
+  absWorkingDir: root,
   outdir,
   bundle: true,
-  splitting: true,
   format: "esm",
   platform: "node",
   target: "node20",
-  external: Object.keys(dependencies),
-  plugins: [rawImports],
+  plugins: [rawImports, thirdParty],
   loader: { ".jpg": "base64" },
   logLevel: "warning",
+};
+
+await rm(outdir, { recursive: true, force: true });
+await build({ ...options, entryPoints: { vigie: "cli/src/main.ts" }, splitting: true });
+// Apart, since chunks shared with the command would have each thread load the store, the log and the schemas.
+await build({
+  ...options,
+  entryPoints: {
+    "html-thread": "services/fetcher/src/html/html-thread.ts",
+    "pdf-process": "services/fetcher/src/formats/pdf-process.ts",
+  },
 });
 
 // Creating a database takes PGlite seconds and twice its usual memory, so it is done here, not at a user's first start.

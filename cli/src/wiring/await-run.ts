@@ -4,9 +4,18 @@ import type { Setup } from "../setup/setup.ts";
 import type { Pipeline } from "./pipeline.ts";
 
 const POLL_MS = 40;
+const MAX_POLL_MS = 500;
 /** Beyond a run's idle time, after which a live monitor would have closed it. */
 const MARGIN_MS = 60_000;
 const DELIVERY_PATIENCE_MS = 120_000;
+
+/** Each look takes the store from its work, so looks are rare while the end is far, or after a long wait. */
+function nextLookMs(run: Run | undefined, elapsedMs: number): number {
+  const done = run?.pages.total ?? 0;
+  const leftMs =
+    (elapsedMs * (Math.max(run?.pagesExpected ?? 0, run?.sourcesExpected ?? 0) - done)) / Math.max(done, 1);
+  return Math.min(Math.max(POLL_MS, elapsedMs / 500, Math.min(elapsedMs / 20, leftMs / 2)), MAX_POLL_MS);
+}
 
 /**
  * Waits until the monitor has closed a run and tried to send its messages. Returns what could not be delivered.
@@ -45,8 +54,7 @@ export async function awaitRun(
         `no monitor has reported on run ${runId}, so nobody knows if it was read; is \`vigie service monitor\` running?`,
       );
     }
-    // A long run is in no hurry to learn of its end, and each look takes the store from its work.
-    await pause(Math.min(Math.max(POLL_MS, (performance.now() - startedAt) / 50), 500), signal);
+    await pause(nextLookMs(run, performance.now() - startedAt), signal);
   }
 
   for (const since = performance.now(); ; await pause(POLL_MS, signal)) {

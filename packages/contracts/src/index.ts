@@ -16,4 +16,5 @@ export * from "./report.ts";
 export * from "./run-request.ts";
 export * from "./snapshot.ts";
 export * from "./text.ts";
+export * from "./time-zone.ts";
 export * from "./usage-error.ts";

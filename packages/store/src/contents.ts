@@ -1,4 +1,4 @@
-import { sha256 } from "@vigie/contracts";
+import { type Snapshot, sha256 } from "@vigie/contracts";
 import { type Expression, sql } from "kysely";
 import type { z } from "zod";
 import type { Db } from "./database.ts";
@@ -18,6 +18,13 @@ export function contentOf(body: Uint8Array, parts: string[] = []): Content {
 /** `parts` are the hashes that the value refers to; they are kept for as long as it is. */
 export function jsonContent(value: unknown, parts: string[] = []): Content {
   return contentOf(Buffer.from(JSON.stringify(value)), parts);
+}
+
+export function snapshotContent(snapshot: Snapshot): Content {
+  return jsonContent(
+    snapshot,
+    snapshot.images.map(({ hash }) => hash),
+  );
 }
 
 export function parseContent<Schema extends z.ZodType>(body: Uint8Array, schema: Schema): z.output<Schema> {

@@ -16,7 +16,10 @@ import { memoryOf, outcomeKey } from "./state/memory.ts";
 import { startWaiting } from "./waiting.ts";
 
 const LEASE_POLL_MS = 200;
-/** A page that waits for a lease leaves room for pages that can be read. */
+/**
+ * A page that waits for a lease, needs no model or is saved already leaves room for pages that can be read. One whose
+ * answer is not saved yet does not, so that a kill repeats no more calls than a replica makes at once.
+ */
 const WAITING_SLOT = 1 / 20;
 
 export async function startExtractor(deps: ExtractorDeps): Promise<Running> {
@@ -42,6 +45,7 @@ export async function startExtractor(deps: ExtractorDeps): Promise<Running> {
     const later = job.task.config.batchApi && !run.dryRun ? askLaterFor(job, delivery) : undefined;
     try {
       const conclusion = await readPage({ job, state, memory, ask: later?.ask ?? askFor(job, delivery) });
+      if (conclusion.kind === "skipped") delivery.occupy(WAITING_SLOT);
       return await save({ job, conclusion, used: later?.used() });
     } catch (error) {
       if (!(error instanceof Deferred)) throw error;
@@ -74,6 +78,7 @@ export async function startExtractor(deps: ExtractorDeps): Promise<Running> {
     // A dry run saves nothing that another run could use, so nobody should wait for it.
     const outcome = await (run.dryRun ? conclude : concludeUnderLease)(job, delivery);
     if (!outcome) return undefined;
+    delivery.occupy(WAITING_SLOT);
     await bus.publish(outcome);
     log.info(
       { runId, pageId: page.id, source: page.source, reason: "reason" in outcome && outcome.reason },

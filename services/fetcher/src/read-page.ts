@@ -1,6 +1,6 @@
 import { type Snapshot, snapshotSchema } from "@vigie/contracts";
 import { describeError } from "@vigie/runtime";
-import { jsonContent, parseContent } from "@vigie/store";
+import { parseContent, snapshotContent } from "@vigie/store";
 import { isGoogleCalendarFeed, withoutFragment } from "./addresses.ts";
 import { type DocumentContext, readDocument } from "./formats/read-document.ts";
 import { cacheKey, type HttpCache, type Remembered, type Version, versionOf } from "./http-cache.ts";
@@ -128,11 +128,8 @@ export function pageReader(job: SourceJob, { web, cache, renderer, clock, thread
       ...(events && leads.format === "calendar" && { fromCalendar: true }),
     });
     const contents = images.flatMap(({ content }) => content ?? []);
-    if (!job.dryRun) {
-      const stored = jsonContent(
-        snapshot,
-        snapshot.images.map(({ hash }) => hash),
-      );
+    const stored = job.dryRun ? undefined : snapshotContent(snapshot);
+    if (stored) {
       const fresh = stored.hash === earlier?.contentHash ? [] : [stored, ...contents];
       await cache.remember(key, { version, contentHash: stored.hash, detail: leads }, fresh);
     }
@@ -141,6 +138,7 @@ export function pageReader(job: SourceJob, { web, cache, renderer, clock, thread
       url,
       snapshot,
       images: contents,
+      storedAs: stored?.hash,
       fetchedAt,
       notes: [...leads.notes, ...notes],
     };

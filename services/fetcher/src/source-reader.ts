@@ -28,8 +28,18 @@ export interface SourceJob {
 }
 
 export type SourceItem =
-  /** `images` are the snapshot's images that the store may lack. No two items of a source have the same `url`. */
-  | { kind: "page"; url: string; snapshot: Snapshot; images: Content[]; fetchedAt: Date; notes: string[] }
+  /** No two items of a source have the same `url`. */
+  | {
+      kind: "page";
+      url: string;
+      snapshot: Snapshot;
+      /** The snapshot's images that the store may lack. */
+      images: Content[];
+      /** The snapshot's hash, if the reader has stored it and its images. */
+      storedAs?: string;
+      fetchedAt: Date;
+      notes: string[];
+    }
   | { kind: "unreachable"; url: string; reason: string; notes: string[] };
 
 export interface SourceReader {

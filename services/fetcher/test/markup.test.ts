@@ -1,9 +1,11 @@
 import { parseDocument } from "htmlparser2";
 import { describe, expect, test } from "vitest";
+import { survey } from "../src/html/survey.ts";
 import { readCertainDate } from "../src/markup/read-date.ts";
 import { markupText, readMarkup } from "../src/markup/read-markup.ts";
 
-const read = (html) => readMarkup(parseDocument(html), { url: "https://school.example/agenda", zone: "Europe/Zurich" });
+const read = (html) =>
+  readMarkup(survey(parseDocument(html).children), { url: "https://school.example/agenda", zone: "Europe/Zurich" });
 const block = (value) =>
   `<script type="application/ld+json">${typeof value === "string" ? value : JSON.stringify(value)}</script>`;
 const bal = (more) => ({ "@type": "DanceEvent", name: "Bal swing", startDate: "2027-03-14T20:30:00+01:00", ...more });

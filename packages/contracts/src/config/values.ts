@@ -1,19 +1,5 @@
 import { z } from "zod";
-
-const knownZones = new Map<string, boolean>();
-
-export function isTimeZone(name: string): boolean {
-  let known = knownZones.get(name);
-  if (known === undefined) {
-    try {
-      known = Boolean(new Intl.DateTimeFormat("en", { timeZone: name }));
-    } catch {
-      known = false;
-    }
-    knownZones.set(name, known);
-  }
-  return known;
-}
+import { isTimeZone } from "../time-zone.ts";
 
 /** Intl takes a name in any case, but the programs that read the calendar feed do not. An alias is kept. */
 function inOfficialCase(name: string): string {

@@ -9,7 +9,8 @@ import { MARKS_CANCELLED, SAYS_MOVED, SAYS_NEW_DATE } from "../dates/vocabulary.
 import type { Flag } from "../record.ts";
 import type { RawEvent } from "../tasks/events-task.ts";
 import { foldText } from "../text/fold.ts";
-import { type PageText, shortHash } from "../text/page-text.ts";
+import { shortHash } from "../text/hash.ts";
+import type { PageText } from "../text/page-text.ts";
 import type { Reading } from "../types.ts";
 import { completeEvent, type EventEntry, webAddress } from "./entry.ts";
 import type { Age } from "./first-seen.ts";

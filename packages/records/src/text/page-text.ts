@@ -20,13 +20,6 @@ const NEAR_LINES = 8;
 const BESIDE_LINES = 3;
 const EXCERPT_LENGTH = 360;
 
-/** A quick 32-bit hash. A collision makes one line look as old as another, and no more. */
-export function shortHash(text: string): string {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
-  return (hash >>> 0).toString(36);
-}
-
 /** Occurrences of a quote's fragment, each with the nearest occurrence of the title. */
 function pairingsOf(spans: Span[], titles: Span[]) {
   const pairs =

@@ -23,7 +23,7 @@ export function htmlThreads(): HtmlThreads {
       idleTimeout: 30_000,
       recordTiming: false,
       execArgv: [],
-      resourceLimits: { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 1024 },
+      resourceLimits: { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 1024 },
     });
   return {
     async convert(task) {

@@ -4,12 +4,13 @@ import { type Line, type Link, lineOf, type Picture } from "./parts.ts";
 
 /** Controls, soft hyphens, zero-width marks and the private characters of icon fonts. */
 const INVISIBLE = /[^\P{Cc}\s]|[\u00ad\u200b\u200e\u200f\u2060\ue000-\uf8ff]/gu;
-const UNTIDY = /[^ -~¡-¬®-ɏ]| {2}/;
+const UNTIDY = /[^ -~¡-¬®-ɏ‐-‧€]| {2}/;
+const UNEVEN_SPACE = /\s{2,}|[^\S ]/g;
 const DAY_BY_WORD = /^(?:.? )?\d{1,2}\|\p{L}{3,4}\.?$|^\p{L}{3}\|\d{1,2}$/u;
 const MAX_DATE_PIECE = 16;
 
 export function tidy(text: string): string {
-  return UNTIDY.test(text) ? text.replace(INVISIBLE, "").replace(/\s+/g, " ") : text;
+  return UNTIDY.test(text) ? text.replace(INVISIBLE, "").replace(UNEVEN_SPACE, " ") : text;
 }
 
 function isDayByMonth(before: string, after: string): boolean {
@@ -40,18 +41,21 @@ export class LineBuffer {
   }
 
   write(raw: string, struck = false): void {
-    if (raw.trim() === "") {
+    const core = raw.trim();
+    if (core === "") {
       this.spaceDue ||= raw !== "";
       return;
     }
-    const spaced = tidy(raw);
+    // Most texts are untidy only in the indentation around them.
+    const spaced = tidy(core);
     const words = withoutCopyrightYear(spaced.trim());
     if (words === "") return;
-    const isApart = this.spaceDue || spaced.startsWith(" ") || (this.gapDue && !isDayByMonth(this.tail, words));
+    const followsSpace = this.spaceDue || raw[0] !== core[0] || spaced[0] === " ";
+    const isApart = followsSpace || (this.gapDue && !isDayByMonth(this.tail, words));
     if (this.text !== "" && isApart) this.text += " ";
     this.gapDue = false;
     this.text += struck ? `~~${words}~~` : words;
-    this.spaceDue = spaced.endsWith(" ");
+    this.spaceDue = raw.at(-1) !== core.at(-1) || spaced.at(-1) === " ";
     this.tail = words.slice(-3);
   }
 

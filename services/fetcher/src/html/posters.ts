@@ -19,18 +19,20 @@ function imageIdentity(address: string): string {
  * page offers to social networks, or a background from its style sheet.
  */
 export function posterCandidates(blocks: Block[], standIn: Picture | undefined, base: string, maxImages: number) {
-  const found = blocks.flatMap(({ lines, marginal }) => {
+  const illustrated = blocks.filter(({ lines }) => lines.some((line) => line.pictures.length > 0));
+  const found = illustrated.flatMap(({ lines, marginal }) => {
     const pictures = lines.flatMap((line) => line.pictures);
     const dated = lines.some((line) => line.dated);
-    const timed = pictures.length > 0 && lines.some((line) => hasTime(line.text));
-    return pictures.map((picture, index) => ({ ...picture, marginal, dated, timed, isFirst: index < 2 }));
+    const timed = lines.some((line) => hasTime(line.text));
+    return pictures.map(({ src, named }, index) => ({ src, named, marginal, dated, timed, isFirst: index < 2 }));
   });
   const byIdentity = new Map<string, (typeof found)[number]>();
   const fallback = standIn ? [{ ...standIn, marginal: false, dated: false, timed: false, isFirst: true }] : [];
   for (const picture of found.length > 0 ? found : fallback) {
     const url = cleanAddress(picture.src, base);
     const src = url && withoutFragment(url);
-    if (src && !byIdentity.has(imageIdentity(src))) byIdentity.set(imageIdentity(src), { ...picture, src });
+    const identity = src && imageIdentity(src);
+    if (src && identity && !byIdentity.has(identity)) byIdentity.set(identity, { ...picture, src });
   }
   const all = [...byIdentity.values()];
   const isLongListing = all.filter(({ dated, isFirst }) => dated && isFirst).length > MAX_POSTS;

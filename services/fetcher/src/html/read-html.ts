@@ -1,4 +1,3 @@
-import type { Document } from "domhandler";
 import { cleanAddress, looksLikeCalendar } from "../addresses.ts";
 import { linksToFollow } from "../follow.ts";
 import { markupText, readMarkup } from "../markup/read-markup.ts";
@@ -11,7 +10,7 @@ import { parseMarkup } from "./parse.ts";
 import { pictureAt } from "./pictures.ts";
 import { posterCandidates } from "./posters.ts";
 import { keepMatches, removeMatches } from "./selectors.ts";
-import { styledPicture, survey } from "./survey.ts";
+import { type Survey, styledPicture, survey } from "./survey.ts";
 import { unsaidEvents } from "./unsaid-events.ts";
 import { walk } from "./walk.ts";
 import { writeText } from "./write-text.ts";
@@ -25,10 +24,10 @@ export interface Forward {
   forwardsTo: URL;
 }
 
-function markupOf(document: Document, selected: Document, url: string, { markup, zone }: ReadSettings) {
+function markupOf(page: Survey, selected: Survey, url: string, { markup, zone }: ReadSettings) {
   if (markup === "ignore") return { events: [], kinds: [], notes: [] };
   // What `select` leaves out must not come back through the markup, unless the markup is all that is read.
-  return readMarkup(markup === "only" ? document : selected, { url, zone });
+  return readMarkup(markup === "only" ? page : selected, { url, zone });
 }
 
 function feedsOf(hrefs: string[], base: string): string[] {
@@ -48,16 +47,16 @@ export async function readHtml(
   const page = survey(document.children);
   const base = (page.base && cleanAddress(page.base, reached.href)?.href) || reached.href;
   const selected = select?.length ? await keepMatches(select, document) : undefined;
-  const content = selected ?? document;
+  const content = selected ? survey(selected.children) : page;
 
-  const { root, hadConsentNotice } = walk(content.children);
+  const { root, hadConsentNotice } = walk((selected ?? document).children);
   const blocks = blocksOf(root);
   const text = writeText(blocks, { url: new URL(settings.url), base });
   const isBare = root.size < BARE_LENGTH && !root.dated;
-  const markup = markupOf(document, content, base, settings);
+  const markup = markupOf(page, content, base, settings);
   const standIn = (isBare ? undefined : pictureAt(page.sharedImage)) ?? (root.dated ? undefined : styledPicture(page));
   const { posters, notes: posterNotes } = posterCandidates(blocks, selected ? undefined : standIn, base, maxImages);
-  const frames = framesToRead(selected ? survey(selected.children).frames : page.frames, base, {
+  const frames = framesToRead(content.frames, base, {
     isBare,
     isDated: root.dated,
   });

@@ -1,4 +1,5 @@
 import { type AnyNode, type Element, isTag, isText } from "domhandler";
+import { mayHoldMarkup } from "../markup/read-markup.ts";
 import type { Picture } from "./parts.ts";
 import { pictureAt } from "./pictures.ts";
 
@@ -13,6 +14,8 @@ export interface Survey {
   feeds: string[];
   sharedImage?: string;
   styles: Element[];
+  /** The elements that may describe events for machines, in the order of the page. */
+  marked: Element[];
   refresh?: string;
   hasScripts: boolean;
   /** The empty element that an application's script fills. */
@@ -88,6 +91,7 @@ export function survey(nodes: AnyNode[]): Survey {
     frames: [],
     feeds: [],
     styles: [],
+    marked: [],
     hasScripts: false,
     hasEmptyMount: false,
     hasEmptyList: false,
@@ -96,6 +100,7 @@ export function survey(nodes: AnyNode[]): Survey {
   const visit = (node: AnyNode) => {
     if (!isTag(node) || node.name === "svg") return;
     note(node, found);
+    if (mayHoldMarkup(node)) found.marked.push(node);
     for (const child of node.children) visit(child);
   };
   nodes.forEach(visit);

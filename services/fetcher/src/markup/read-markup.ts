@@ -1,5 +1,5 @@
 import type { ParsedEvent } from "@vigie/contracts";
-import { type Document, type Element, isTag } from "domhandler";
+import { type Element, isTag } from "domhandler";
 import { DomUtils } from "htmlparser2";
 import { fewNotes, inStableOrder } from "../calendar/event-values.ts";
 import { jsonLdItems } from "./json-ld.ts";
@@ -11,6 +11,9 @@ import { wixEvents } from "./wix.ts";
 
 export { markupText } from "./markup-text.ts";
 
+const EVENT_TYPE = /Event|Festival|Hackathon|CourseInstance/i;
+const SQUARESPACE_ENTRY = "eventlist-event";
+
 export interface Markup {
   events: ParsedEvent[];
   /** Those of `json-ld`, `microdata`, `wix` and `squarespace` that gave an event. */
@@ -18,14 +21,16 @@ export interface Markup {
   notes: string[];
 }
 
-/** The events that a page describes for machines. `zone` is for times that name none. The document is not changed. */
-export function readMarkup(document: Document, { url, zone }: { url: string; zone: string }): Markup {
+/** The events that a page describes for machines. `zone` is for times that name none. */
+export function readMarkup(
+  { marked, links }: { marked: Element[]; links: string[] },
+  { url, zone }: { url: string; zone: string },
+): Markup {
   const context = { url, zone, notes: [] };
-  const found = findMarkup(document);
-  const links = () => DomUtils.getElementsByTagName("a", document).flatMap(({ attribs }) => attribs.href ?? []);
+  const found = sortMarkup(marked);
   const byKind = Object.entries({
     "json-ld": schemaOrgEvents(jsonLdItems(found.jsonLd, context.notes), context),
-    microdata: schemaOrgEvents(found.scopes.map(microdataItem), context),
+    microdata: schemaOrgEvents([...found.scopes].map(microdataItem), context),
     wix: wixEvents(found.wix, links, context),
     squarespace: found.squarespace.flatMap((entry) => squarespaceEvent(entry, context)),
   });
@@ -36,28 +41,24 @@ export function readMarkup(document: Document, { url, zone }: { url: string; zon
   };
 }
 
-/** One pass, which is all that a page with no markup costs. */
-function findMarkup(document: Document) {
-  const found = { jsonLd: [] as string[], wix: "", scopes: [] as Element[], squarespace: [] as Element[] };
-  const inScope = new Set<unknown>();
-  const waiting: (Document | Element)[] = [document];
-  for (let parent = waiting.pop(); parent; parent = waiting.pop()) {
-    for (const element of parent.children) {
-      if (!isTag(element)) continue;
-      const { attribs } = element;
-      if (element.name === "script") {
-        if (attribs.type?.toLowerCase().includes("ld+json")) found.jsonLd.push(DomUtils.textContent(element));
-        else if (attribs.id === "wix-warmup-data") found.wix = DomUtils.textContent(element);
-        continue;
-      }
-      if (inScope.size > 0 && inScope.has(parent)) inScope.add(element);
-      else if (attribs.itemtype !== undefined && /Event|Festival|Hackathon|CourseInstance/i.test(attribs.itemtype)) {
-        found.scopes.push(element);
-        inScope.add(element);
-      }
-      if (hasClass(element, "eventlist-event")) found.squarespace.push(element);
-      waiting.push(element);
+/** A quick test for the elements that `readMarkup` needs, so that a page is not gone through again to find them. */
+export function mayHoldMarkup({ name, attribs }: Element): boolean {
+  return name === "script" || attribs.itemtype !== undefined || attribs.class?.includes(SQUARESPACE_ENTRY) === true;
+}
+
+function sortMarkup(marked: Element[]) {
+  const found = { jsonLd: [] as string[], wix: "", scopes: new Set<Element>(), squarespace: [] as Element[] };
+  const isInScope = ({ parent }: Element): boolean =>
+    parent !== null && isTag(parent) && (found.scopes.has(parent) || isInScope(parent));
+  for (const element of marked) {
+    const { name, attribs } = element;
+    if (name === "script") {
+      if (attribs.type?.toLowerCase().includes("ld+json")) found.jsonLd.push(DomUtils.textContent(element));
+      else if (attribs.id === "wix-warmup-data") found.wix = DomUtils.textContent(element);
+      continue;
     }
+    if (EVENT_TYPE.test(attribs.itemtype ?? "") && !isInScope(element)) found.scopes.add(element);
+    if (hasClass(element, SQUARESPACE_ENTRY)) found.squarespace.push(element);
   }
   return found;
 }

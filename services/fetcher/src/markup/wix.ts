@@ -6,7 +6,7 @@ import { readCertainDate } from "./read-date.ts";
 import type { MarkupContext } from "./schema-org.ts";
 
 /** The events of a Wix Events widget, from the page's `wix-warmup-data` script. `links` are the page's own. */
-export function wixEvents(json: string, links: () => string[], { url, zone, notes }: MarkupContext): ParsedEvent[] {
+export function wixEvents(json: string, links: string[], { url, zone, notes }: MarkupContext): ParsedEvent[] {
   if (!json.includes('"scheduling"')) return [];
   let data: unknown;
   try {
@@ -16,7 +16,7 @@ export function wixEvents(json: string, links: () => string[], { url, zone, note
     return [];
   }
   // The data names an event's page by its last segment only, and each site has its own folder for them.
-  const linkBySlug = new Map(links().map((link) => [link.split(/[?#]/)[0]?.split("/").at(-1), link]));
+  const linkBySlug = new Map(links.map((link) => [link.split(/[?#]/)[0]?.split("/").at(-1), link]));
   const events: ParsedEvent[] = [];
   eachNode(data, (node) => {
     if (node.hasMore === true && Array.isArray(node.events)) {

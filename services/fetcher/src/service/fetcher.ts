@@ -1,6 +1,6 @@
 import { clip, createEvent, type EventOf, pageRef } from "@vigie/contracts";
 import { type Env, type Running, redactor, together } from "@vigie/runtime";
-import { jsonContent, pinnedConfigs } from "@vigie/store";
+import { pinnedConfigs, snapshotContent } from "@vigie/store";
 import { htmlThreads } from "../html/html-threads.ts";
 import { createSourceReader } from "../read-source.ts";
 import type { SourceItem } from "../source-reader.ts";
@@ -19,6 +19,8 @@ export interface FetcherDeps extends ServiceDeps {
 const SOURCES_AT_ONCE = 32;
 /** A source that waits for its host's turn takes little room, so that one slow host does not hold up the others. */
 const QUEUED_SLOT = 1 / 32;
+/** One that is read only waits for the store, which serves many at once for little more than one. */
+const REPORTING_SLOT = 1 / 4;
 const MAX_NOTES = 20;
 
 export async function startFetcher(deps: FetcherDeps): Promise<Running> {
@@ -36,15 +38,13 @@ export async function startFetcher(deps: FetcherDeps): Promise<Running> {
     if (item.kind === "unreachable")
       return unreachable({ runId, time, source }, { url: item.url, reason: redact(item.reason), notes });
     const page = pageRef(source, item.url);
-    const snapshot = jsonContent(
-      item.snapshot,
-      item.snapshot.images.map(({ hash }) => hash),
-    );
-    const body = { run, page, snapshotHash: snapshot.hash, fetchedAt: item.fetchedAt.toISOString(), notes };
-    return {
-      event: createEvent("page.candidate", { runId, time, subject: page.id }, body),
-      contents: [snapshot, ...item.images],
+    const candidate = (snapshotHash: string) => {
+      const body = { run, page, snapshotHash, fetchedAt: item.fetchedAt.toISOString(), notes };
+      return createEvent("page.candidate", { runId, time, subject: page.id }, body);
     };
+    if (item.storedAs) return { event: candidate(item.storedAs), contents: [] };
+    const snapshot = snapshotContent(item.snapshot);
+    return { event: candidate(snapshot.hash), contents: [snapshot, ...item.images] };
   }
 
   const sources = await bus.consume({
@@ -59,6 +59,7 @@ export async function startFetcher(deps: FetcherDeps): Promise<Running> {
         const onQueued = (queued: boolean) => occupy(queued ? QUEUED_SLOT : 1);
         const job = { runId: due.runId, source, config, dryRun: due.run.dryRun, signal: stopping, onQueued };
         for await (const item of reader.read(job)) yield foundOf(due, item);
+        occupy(REPORTING_SLOT);
       }),
     async abandon({ runId, source, reason }) {
       const url = (await sourcesOfRun(deps, runId)).find(({ key }) => key === source)?.url;
