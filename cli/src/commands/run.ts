@@ -1,4 +1,5 @@
 import { outcomeSchema, previewSchema, type RunRequest, runRequested, UsageError } from "@vigie/contracts";
+import { planRun } from "@vigie/fetcher/plan-run";
 import { hasUnpricedCalls, NO_PROVIDER } from "@vigie/llm";
 import { type Db, getJsonContent, getRun, runPages, runReport } from "@vigie/store";
 import type { Action } from "../program/action.ts";
@@ -67,7 +68,7 @@ export const run: Action<Options & { source?: string[] }> = async (urls, options
   const request = { urls, sources: options.source ?? [] };
   // Running services go by their own configuration, which this machine need not have.
   if (setup.deployment.kind !== "services" || setup.configPath) {
-    const { problem } = (await import("@vigie/fetcher")).planRun(request, setup.config);
+    const { problem } = planRun(request, setup.config);
     if (problem) throw new UsageError(problem);
   }
   return withPipeline(setup, (pipeline) =>

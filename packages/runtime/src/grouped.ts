@@ -7,7 +7,7 @@ import DataLoader from "dataloader";
  */
 export function grouped<Input, Output>(
   handle: (inputs: readonly Input[]) => Promise<readonly (Output | Error)[]>,
-  { maxSize = 200, waitMs = 2 } = {},
+  { maxSize = 200, waitMs = (): number => 2 } = {},
 ): (input: Input) => Promise<Output> {
   let previous: Promise<unknown> = Promise.resolve();
   const loader = new DataLoader<{ input: Input }, Output>(
@@ -19,7 +19,7 @@ export function grouped<Input, Output>(
     {
       cache: false,
       maxBatchSize: maxSize,
-      batchScheduleFn: (dispatch) => setTimeout(() => previous.then(dispatch), waitMs),
+      batchScheduleFn: (dispatch) => setTimeout(() => previous.then(dispatch), waitMs()),
     },
   );
   return (input) => loader.load({ input });

@@ -3,7 +3,6 @@ export { pruneHttpCache } from "./http-cache.ts";
 export type { PageResult } from "./read-page.ts";
 export { createSourceReader } from "./read-source.ts";
 export { startFetcher } from "./service/fetcher.ts";
-export { planRun } from "./service/plan-run.ts";
 /** A function, so that a run does not load the parsers of `vigie import`. */
 export const loadEventFileReader = () => import("./files/import/read-event-file.ts");
 export { createHttpCache } from "./http-cache.ts";

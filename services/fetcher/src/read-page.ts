@@ -4,7 +4,7 @@ import { parseContent, snapshotContent } from "@vigie/store";
 import { isGoogleCalendarFeed, withoutFragment } from "./addresses.ts";
 import { type DocumentContext, readDocument } from "./formats/read-document.ts";
 import { cacheKey, type HttpCache, type Remembered, type Version, versionOf } from "./http-cache.ts";
-import { posterLoader } from "./images/load-posters.ts";
+import { posterLoader, type RecentPosters } from "./images/load-posters.ts";
 import { NoHttps, replyProblem } from "./net/problems.ts";
 import { MAX_REDIRECTS, tooManyRedirects } from "./net/redirects.ts";
 import type { JobWeb } from "./net/web.ts";
@@ -30,12 +30,14 @@ export interface PageTools extends Pick<ReaderDeps, "clock" | "threads"> {
   web: JobWeb;
   cache: HttpCache;
   renderer: Renderer;
+  /** Shared by the sources of a run. */
+  posters?: RecentPosters;
 }
 
 /** Reads the addresses of one source, each to its outcome. */
-export function pageReader(job: SourceJob, { web, cache, renderer, clock, threads }: PageTools) {
+export function pageReader(job: SourceJob, { web, cache, renderer, clock, threads, posters: recent }: PageTools) {
   const { source, config, signal } = job;
-  const loadPosters = posterLoader(job, web, cache);
+  const loadPosters = posterLoader(job, web, cache, recent);
 
   async function recallReading({ contentHash, detail: leads }: Remembered<Leads>): Promise<Reading | undefined> {
     const body = contentHash === null ? undefined : await cache.content(contentHash);

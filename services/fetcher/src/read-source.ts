@@ -1,5 +1,6 @@
 import { crawl } from "./crawl.ts";
 import { createHttpCache } from "./http-cache.ts";
+import { recentPosters } from "./images/load-posters.ts";
 import { createWeb } from "./net/web.ts";
 import { type PageResult, pageReader } from "./read-page.ts";
 import { createRenderer } from "./render/renderer.ts";
@@ -14,15 +15,12 @@ export function createSourceReader(deps: ReaderDeps): DetailedReader {
   const web = createWeb(deps);
   const cache = createHttpCache(deps);
   const renderer = createRenderer(deps);
+  const tools = { cache, renderer, clock: deps.clock, threads: deps.threads, posters: recentPosters() };
 
   async function* inspect(job: SourceJob): AsyncIterable<PageResult> {
     const { url, maxPages = job.config.fetch.maxPages } = job.source;
     if (url !== undefined) {
-      yield* crawl(
-        url,
-        maxPages,
-        pageReader(job, { web: web.forJob(job), cache, renderer, clock: deps.clock, threads: deps.threads }),
-      );
+      yield* crawl(url, maxPages, pageReader(job, { ...tools, web: web.forJob(job) }));
       return;
     }
     const { readFileSource } = await import("./files/read-file-source.ts");

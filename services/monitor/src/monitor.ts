@@ -5,13 +5,16 @@ import { CONSUMER, Steadiness } from "./close/steadiness.ts";
 import { closeAbandonedRuns, closeDueRuns, type PagesToCome } from "./close/windows.ts";
 import type { MonitorDeps } from "./deps.ts";
 import { startCourier } from "./outbox/courier.ts";
-import { looksComplete, type RunRow } from "./tally/counts.ts";
+import { isFarFromEnd, looksComplete, type RunRow } from "./tally/counts.ts";
 import { isTallied, tally } from "./tally/tally.ts";
 import { wakeable } from "./wakeable.ts";
 import { outageWatcher } from "./watch/outages.ts";
 import { watch } from "./watch/watch.ts";
 
-const SLOTS = 500;
+const SLOTS = 1000;
+/** Events that come within this time share a transaction. Only at the end of a run is anybody waiting for it. */
+const TALLY_WAIT_MS = 40;
+const MID_RUN_TALLY_WAIT_MS = 250;
 /** A statement left hanging by a database that vanished must not hold up the alert about that database. */
 const OUTAGE_STEP_MS = 60_000;
 
@@ -24,7 +27,11 @@ export interface Monitor extends Running {
 export async function startMonitor(deps: MonitorDeps & { resident: boolean }): Promise<Monitor> {
   const { db, bus, log, resident } = deps;
   const steadiness = new Steadiness(deps);
-  const tallied = grouped((events: readonly VigieEvent[]) => tallyGroup(db, events), { maxSize: SLOTS, waitMs: 40 });
+  let waitMs = TALLY_WAIT_MS;
+  const tallied = grouped((events: readonly VigieEvent[]) => tallyGroup(db, events), {
+    maxSize: SLOTS,
+    waitMs: () => waitMs,
+  });
   const courier = startCourier(deps);
   const closer = wakeable({ what: "closing runs", everyMs: 500, log }, () =>
     closeDueRuns(deps, steadiness, courier.wake),
@@ -48,6 +55,7 @@ export async function startMonitor(deps: MonitorDeps & { resident: boolean }): P
       async handle(event) {
         if (!isTallied(event)) return;
         const run = await tallied(event);
+        waitMs = isFarFromEnd(run) ? MID_RUN_TALLY_WAIT_MS : TALLY_WAIT_MS;
         if (run.scope !== null && !run.dry_run) courier.open();
         if (run.unjudged && looksComplete(run)) closer.wake();
       },

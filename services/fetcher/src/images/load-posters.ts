@@ -1,5 +1,6 @@
 import { clip, counted, type SnapshotImage, sha256 } from "@vigie/contracts";
 import { describeError } from "@vigie/runtime";
+import { LRUCache } from "lru-cache";
 import { isImage } from "../formats/format-of.ts";
 import { IMAGE_PATH } from "../html/pictures.ts";
 import { cacheKey, type HttpCache, type Remembered, versionOf } from "../http-cache.ts";
@@ -35,9 +36,22 @@ function keyOf(address: string): string {
   );
 }
 
-/** Loads the posters of one source's pages. An image that several of them show is fetched once. */
-export function posterLoader(job: SourceJob, web: JobWeb, cache: HttpCache) {
-  const loading = new Map<string, Promise<Loaded>>();
+export type RecentPosters = LRUCache<string, Loaded, () => Promise<Loaded>>;
+
+/** The latest images, so that one that many pages of a site show is fetched once in a run. */
+export function recentPosters(): RecentPosters {
+  return new LRUCache({
+    max: 2000,
+    maxSize: 16_000_000,
+    sizeCalculation: ({ poster }) => poster?.content?.body.length ?? 1,
+    fetchMethod: (_key, _stale, { context: load }) => load(),
+    // Pages are waiting for it, even if it is pushed out meanwhile.
+    ignoreFetchAbort: true,
+  });
+}
+
+/** Loads the posters of one source's pages. */
+export function posterLoader(job: SourceJob, web: JobWeb, cache: HttpCache, recent = recentPosters()) {
   const madeUnder = cacheKey("image");
 
   async function refresh(address: string, page: string, held: Remembered<Detail> | undefined): Promise<Loaded> {
@@ -78,10 +92,9 @@ export function posterLoader(job: SourceJob, web: JobWeb, cache: HttpCache) {
   }
 
   function loadOnce(address: string, page: string): Promise<Loaded> {
-    const loaded = loading.get(address) ?? load(address, page);
-    // Only the latest are kept, since each holds an image.
-    if (loading.set(address, loaded).size > 50) loading.delete(loading.keys().next().value ?? "");
-    return loaded;
+    // A host may refuse one site what it gives another, and one source may have leave to ignore robots.txt.
+    const key = `${job.runId} ${job.source.robots !== false} ${new URL(page).origin} ${address}`;
+    return recent.forceFetch(key, { context: () => load(address, page) });
   }
 
   return async (candidates: string[], page: string, maxImages: number) => {

@@ -51,8 +51,19 @@ export function countSource(run: RunRow, pages: number): void {
   run.unjudged = true;
 }
 
+const settledPages = (run: RunRow) => run.read + run.skipped + run.failed + run.unread + run.unreachable;
+
+const FAR_PAGES = 100;
+
+export function isFarFromEnd(run: RunRow): boolean {
+  return Math.max(run.sources_expected ?? 0, run.pages_expected) - settledPages(run) > FAR_PAGES;
+}
+
 /** Whether the counts say that everything is in. Closing checks it again, source by source. */
 export function looksComplete(run: RunRow): boolean {
-  const settled = run.read + run.skipped + run.failed + run.unread + run.unreachable;
-  return run.sources_expected !== null && run.sources_fetched >= run.sources_expected && settled >= run.pages_expected;
+  return (
+    run.sources_expected !== null &&
+    run.sources_fetched >= run.sources_expected &&
+    settledPages(run) >= run.pages_expected
+  );
 }
