@@ -9,7 +9,7 @@ import { type Chain, unvisited, type Visit } from "./chain/visit.ts";
 import { createWaiter } from "./chain/waiter.ts";
 import { walkChain } from "./chain/walk.ts";
 import { sizeOf, whyPassedOver } from "./providers/fit.ts";
-import { keyOf, NO_PROVIDER, type Provider, providersOf } from "./providers/provider.ts";
+import { keyOf, NO_PROVIDER, type Provider, providersOf, timeoutsOf } from "./providers/provider.ts";
 import { createBudget } from "./spend/budget.ts";
 import { recordCalls } from "./spend/ledger.ts";
 import type { Llm, LlmDeps, Timings } from "./types.ts";
@@ -75,6 +75,10 @@ export function createLlm(deps: LlmDeps, timings: Partial<Timings> = {}): Llm {
         };
       });
       return walkChain({ chain, question, size, waiter: createWaiter(question, chain.timings) }, visits);
+    },
+    async prepare(settings) {
+      const [main] = providersOf(settings, env);
+      if (main) await chain.transport.senderFor(main, timeoutsOf(main, "page"));
     },
     capacity: (settings) => Math.max(1, ...providersOf(settings, env).map((provider) => provider.concurrency)),
     close: () => chain.transport.close(),

@@ -71,6 +71,8 @@ export type Answer<Value> = { attempts: Attempt[]; costUsd: number } & (
 export interface Llm {
   /** Never throws for anything that a provider does, and holds a paid answer through an outage of the store. */
   ask<Value>(question: Question<Value>): Promise<Answer<Value>>;
+  /** Loads the main provider's SDK, which would hold up the first request. It calls nobody. */
+  prepare(settings: LlmSettings): Promise<void>;
   /** How many requests this replica can usefully have in flight. */
   capacity(settings: LlmSettings): number;
   close(): Promise<void>;

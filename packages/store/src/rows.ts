@@ -1,4 +1,4 @@
-import { type ColumnType, type RawBuilder, type Selectable, sql } from "kysely";
+import { type ColumnType, type OperationNodeSource, type RawBuilder, type Selectable, sql } from "kysely";
 import type { Db, Tables } from "./database.ts";
 
 /** A jsonb column. It is written with `json()` or `insertRows()`, since the drivers encode bare values differently. */
@@ -41,18 +41,34 @@ export function insertRows<Table extends keyof Tables>(db: Db, table: Table, row
     );
 }
 
+/** An insert, update or delete; absent when there is nothing to write. */
+export type Write = OperationNodeSource | undefined;
+
+/**
+ * Makes several writes in one statement, and so in one round trip. They run in no set order and do not see each
+ * other's rows, so no two may touch the same row.
+ */
+export async function writeAtOnce(db: Db, writes: readonly Write[]): Promise<void> {
+  const parts = writes.flatMap((write, index) => (write ? sql`${sql.raw(`write${index}`)} as (${write})` : []));
+  if (parts.length > 0) await sql`with ${sql.join(parts)} select`.execute(db);
+}
+
 /** Inserts rows, or overwrites the given columns of those whose key exists. No two rows may share a key. */
-export async function upsertRows<Table extends keyof Tables>(
+export function upsert<Table extends keyof Tables>(
   db: Db,
   table: Table,
   key: readonly (keyof Tables[Table] & string)[],
   rows: readonly Partial<Row<Table>>[],
-): Promise<void> {
-  if (rows.length === 0) return;
+): Write {
+  if (rows.length === 0) return undefined;
   const updates = Object.keys(rows[0] ?? {}).map((column) => `"${column}" = excluded."${column}"`);
-  await insertRows(db, table, rows)
-    .modifyEnd(sql`on conflict (${names(key)}) do update set ${sql.raw(updates.join())}`)
-    .execute();
+  return insertRows(db, table, rows).modifyEnd(
+    sql`on conflict (${names(key)}) do update set ${sql.raw(updates.join())}`,
+  );
+}
+
+export function upsertRows<Table extends keyof Tables>(...given: Parameters<typeof upsert<Table>>): Promise<void> {
+  return writeAtOnce(given[0], [upsert(...given)]);
 }
 
 /** Makes transactions that name the same lock take turns. It is released when the transaction ends. */

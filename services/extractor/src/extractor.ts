@@ -12,7 +12,8 @@ import { NOTHING_SPENT } from "./model/result.ts";
 import { readPage } from "./read-page.ts";
 import { saver } from "./save.ts";
 import { startLeases } from "./state/leases.ts";
-import { memoryOf, outcomeKey } from "./state/memory.ts";
+import { memoryOf } from "./state/memory.ts";
+import { outcomeKey } from "./state/pages.ts";
 import { startWaiting } from "./waiting.ts";
 
 const LEASE_POLL_MS = 200;
@@ -22,7 +23,8 @@ const LEASE_POLL_MS = 200;
  */
 const WAITING_SLOT = 1 / 20;
 
-export async function startExtractor(deps: ExtractorDeps): Promise<Running> {
+/** A `resident` extractor gets ready for its first page. The other kind serves one command, which may need no model. */
+export async function startExtractor(deps: ExtractorDeps & { resident?: boolean }): Promise<Running> {
   const { db, bus, clock, log } = deps;
   const llm = createLlm(deps);
   const configOf = pinnedConfigs(db);
@@ -95,7 +97,9 @@ export async function startExtractor(deps: ExtractorDeps): Promise<Running> {
       await bus.publish(stored);
   }
 
-  let capacity = llm.capacity((await deps.config()).config);
+  const { config } = await deps.config();
+  if (deps.resident) await llm.prepare(config);
+  let capacity = llm.capacity(config);
   const poller = startPoller(deps, { leases, waiting, configOf, handle, abandon });
   const candidates = await bus.consume({
     name: "extractor",

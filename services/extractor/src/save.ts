@@ -1,7 +1,7 @@
 import type { VigieEvent } from "@vigie/contracts";
 import { applyReadings } from "@vigie/records";
 import { describeError, grouped } from "@vigie/runtime";
-import { type Db, lockForTransaction, putContents, storedEvents, storeOnce, throughOutage } from "@vigie/store";
+import { type Db, lockForTransaction, putContents, storeOnce, throughOutage } from "@vigie/store";
 import type { Conclusion } from "./conclusion.ts";
 import { isSuperseded, SUPERSEDED } from "./decide-reading.ts";
 import { markReported } from "./deferred/tables.ts";
@@ -10,8 +10,7 @@ import type { Job } from "./job.ts";
 import { NOTHING_SPENT } from "./model/result.ts";
 import { readingOf, settle } from "./settle.ts";
 import type { Leases } from "./state/leases.ts";
-import { outcomeKey } from "./state/memory.ts";
-import { loadStates, writePages } from "./state/pages.ts";
+import { loadKnown, outcomeKey, writePages } from "./state/pages.ts";
 
 export interface Concluded {
   job: Job;
@@ -27,16 +26,17 @@ const pageIdOf = ({ job }: Concluded) => job.candidate.page.id;
 async function saveIn(trx: Db, pages: readonly Concluded[], dryRun: boolean, now: Date): Promise<VigieEvent[]> {
   // A lease can expire under a stalled extractor, so what was decided under it is checked again under a lock.
   await lockForTransaction(trx, "save pages");
-  const outcomes = await storedEvents(trx, pages.map(keyOf));
-  const states = await loadStates(trx, pages.map(pageIdOf));
-  const unsaved = pages
-    .filter((page) => !outcomes.has(keyOf(page)))
-    .map((page) => {
-      const state = states.get(pageIdOf(page));
-      const isLate = !dryRun && state && isSuperseded(page.job.candidate, state);
-      const conclusion: Conclusion = isLate ? { kind: "skipped", reason: SUPERSEDED } : page.conclusion;
-      return { ...page, state, conclusion, reading: readingOf(page.job, state, conclusion) };
-    });
+  const known = await loadKnown(
+    trx,
+    pages.map((page) => ({ runId: page.job.candidate.runId, pageId: pageIdOf(page) })),
+  );
+  const unsaved = pages.flatMap((page, index) => {
+    const { state, outcome } = known[index] ?? {};
+    if (outcome) return [];
+    const isLate = !dryRun && state && isSuperseded(page.job.candidate, state);
+    const conclusion: Conclusion = isLate ? { kind: "skipped", reason: SUPERSEDED } : page.conclusion;
+    return { ...page, state, conclusion, reading: readingOf(page.job, state, conclusion) };
+  });
 
   const readings = unsaved.flatMap(({ reading }) => reading ?? []);
   const applied = readings.length > 0 ? await applyReadings(trx, readings, { now, dryRun }) : [];
@@ -60,8 +60,7 @@ async function saveIn(trx: Db, pages: readonly Concluded[], dryRun: boolean, now
     settled.map(({ key, outcome }) => ({ key, event: outcome })),
     now,
   );
-  for (const { key, outcome } of settled) outcomes.set(key, outcome);
-  return pages.flatMap((page) => outcomes.get(keyOf(page)) ?? []);
+  return known.flatMap(({ outcome }) => outcome ?? settled.shift()?.outcome ?? []);
 }
 
 /**

@@ -20,8 +20,12 @@ export function shifted(local: string, ms: number): string {
   return localAt(wallMs(local) + ms, hasTime(local));
 }
 
+/** Spares most dates a round trip through `Date`. */
+const IN_EVERY_MONTH = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])(?:T(?:[01]\d|2[0-3]):[0-5]\d)?$/;
+
 /** False for 30 February, which `Date` would take for a day of March. */
 export function exists(local: string): boolean {
+  if (IN_EVERY_MONTH.test(local)) return true;
   const wall = wallMs(local);
   return !Number.isNaN(wall) && localAt(wall, hasTime(local)) === local;
 }
@@ -56,23 +60,18 @@ function measureOffsetMs(instant: number, timeZone: string): number {
   return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
 }
 
-const midnightOffsets = new LRUCache<string, number>({ max: 20_000 });
-
-function offsetAtMidnight(dayNumber: number, zone: string): number {
-  const key = `${dayNumber}${zone}`;
-  let offset = midnightOffsets.get(key);
-  if (offset === undefined) {
-    offset = measureOffsetMs(dayNumber * DAY_MS, zone);
-    midnightOffsets.set(key, offset);
-  }
-  return offset;
-}
+/** By zone, then by day. */
+const midnightOffsets = new LRUCache<string, LRUCache<number, number>>({
+  max: 200,
+  memoMethod: (zone) => new LRUCache({ max: 4000, memoMethod: (day) => measureOffsetMs(day * DAY_MS, zone) }),
+});
 
 /** `Intl` is slow, so it is asked about an instant only on the days when clocks change. */
 function offsetMs(instant: number, zone: string): number {
   const dayNumber = Math.floor(instant / DAY_MS);
-  const offset = offsetAtMidnight(dayNumber, zone);
-  return offset === offsetAtMidnight(dayNumber + 1, zone) ? offset : measureOffsetMs(instant, zone);
+  const byDay = midnightOffsets.memo(zone);
+  const offset = byDay.memo(dayNumber);
+  return offset === byDay.memo(dayNumber + 1) ? offset : measureOffsetMs(instant, zone);
 }
 
 /** As RFC 5545 has it: a time that occurs twice is the first, and a skipped one takes the offset before the gap. */

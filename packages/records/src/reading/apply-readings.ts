@@ -1,5 +1,5 @@
 import { addDays } from "@vigie/runtime";
-import { type Db, json, type Row, upsertRows } from "@vigie/store";
+import { type Db, json, type Row, upsert } from "@vigie/store";
 import { sql } from "kysely";
 import { same, unique } from "../data.ts";
 import { save } from "../store/save.ts";
@@ -86,9 +86,6 @@ export async function applyReadings(
 
   await set.loadCandidates(planned.flatMap((work) => ("kind" in work ? [] : [...work.probes.values()])));
   const applied = planned.map((work) => ("kind" in work ? work : settlePage(set, work, dryRun)));
-  if (!dryRun) {
-    await save(set);
-    await upsertRows(trx, "record_pages", ["page_id"], pageRows);
-  }
+  if (!dryRun) await save(set, upsert(trx, "record_pages", ["page_id"], pageRows));
   return applied;
 }

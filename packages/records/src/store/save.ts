@@ -1,5 +1,5 @@
 import type { Db } from "@vigie/store";
-import { anyOf, insertRows, json, type Row, upsertRows } from "@vigie/store";
+import { anyOf, insertRows, json, type Row, upsert, type Write, writeAtOnce } from "@vigie/store";
 import { sql } from "kysely";
 import { same, unique } from "../data.ts";
 import { exists, instantOf } from "../dates/local-time.ts";
@@ -79,8 +79,8 @@ async function announce(trx: Db, records: { id: string; task: string }[], now: D
   );
 }
 
-/** Writes what changed, in at most one statement of each kind whatever the number of records. */
-export async function save(set: WorkingSet): Promise<void> {
+/** Writes what changed, and `also`, in a few statements whatever the number of records. */
+export async function save(set: WorkingSet, also?: Write): Promise<void> {
   const { db, stored } = set;
   const records = [...set.changed.values()];
   const former = [...set.changed.keys(), ...set.removed].flatMap((id) => stored.get(id) ?? []);
@@ -100,20 +100,19 @@ export async function save(set: WorkingSet): Promise<void> {
   const images = difference(imageRows, (row) => `${row.hash} ${row.record_id}`);
   const keys = difference(keyRows, (row) => `${row.key} ${row.record_id}`);
 
-  await upsertRows(db, "records", ["id"], summaries.written);
-  await upsertRows(
-    db,
-    "record_states",
-    ["id"],
-    records.map((state) => ({ id: state.id, state })),
-  );
-  await upsertRows(db, "record_links", ["page_id", "record_id"], links.written);
-  await upsertRows(db, "record_keys", ["key", "record_id"], keys.written);
-  await upsertRows(db, "record_images", ["record_id", "hash"], images.written);
-  await removeRows(db, "record_links", ["page_id", "record_id"], links.removed);
-  await removeRows(db, "record_keys", ["key", "record_id"], keys.removed);
-  await removeRows(db, "record_images", ["record_id", "hash"], images.removed);
-  if (set.history.length > 0) await insertRows(db, "record_history", set.history).execute();
+  const states = records.map((state) => ({ id: state.id, state }));
+  await writeAtOnce(db, [
+    upsert(db, "records", ["id"], summaries.written),
+    upsert(db, "record_states", ["id"], states),
+    upsert(db, "record_links", ["page_id", "record_id"], links.written),
+    upsert(db, "record_keys", ["key", "record_id"], keys.written),
+    upsert(db, "record_images", ["record_id", "hash"], images.written),
+    removal("record_links", ["page_id", "record_id"], links.removed),
+    removal("record_keys", ["key", "record_id"], keys.removed),
+    removal("record_images", ["record_id", "hash"], images.removed),
+    set.history.length > 0 ? insertRows(db, "record_history", set.history) : undefined,
+    also,
+  ]);
   const shown = records.filter((record) => !same(publicFace(stored.get(record.id)), publicFace(record)));
   const withdrawn = former.filter((record) => set.removed.has(record.id) && record.status === "published");
   await announce(db, [...shown, ...withdrawn], set.now);
@@ -124,9 +123,9 @@ export async function save(set: WorkingSet): Promise<void> {
   await db.deleteFrom("record_history").where("record_id", "=", removed).execute();
 }
 
-async function removeRows(db: Db, table: string, key: string[], rows: object[]): Promise<void> {
-  if (rows.length === 0) return;
+function removal(table: string, key: string[], rows: object[]): Write {
+  if (rows.length === 0) return undefined;
   const columns = sql.join(key.map((column) => sql.ref(column)));
-  await sql`delete from ${sql.table(table)} where (${columns}) in (
-    select ${columns} from jsonb_populate_recordset(null::${sql.table(table)}, ${json(rows)}))`.execute(db);
+  return sql`delete from ${sql.table(table)} where (${columns}) in (
+    select ${columns} from jsonb_populate_recordset(null::${sql.table(table)}, ${json(rows)}))`;
 }

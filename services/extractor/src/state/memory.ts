@@ -1,29 +1,17 @@
-import { type Snapshot, type SnapshotImage, snapshotSchema, type VigieEvent } from "@vigie/contracts";
+import { type Snapshot, type SnapshotImage, snapshotSchema } from "@vigie/contracts";
 import type { PromptImage } from "@vigie/llm";
 import { grouped, type Logger } from "@vigie/runtime";
-import {
-  type Db,
-  getContents,
-  missingContent,
-  parseContent,
-  type Row,
-  storedEvents,
-  throughOutage,
-} from "@vigie/store";
-import type { PageState } from "../decide-reading.ts";
-import { loadKeptParts, loadReadings, loadStates } from "./pages.ts";
+import { type Db, getContents, missingContent, parseContent, type Row, throughOutage } from "@vigie/store";
+import { type Known, loadKeptParts, loadKnown, loadReadings } from "./pages.ts";
 
 /** What the store holds about pages. Lookups for pages in hand at the same time share their statements. */
 export interface Memory {
-  /** The page's state, and its outcome if this run already has one. */
-  recall(about: { runId: string; pageId: string }): Promise<{ state?: PageState; outcome?: VigieEvent }>;
+  recall(about: { runId: string; pageId: string }): Promise<Known>;
   snapshot(hash: string): Promise<Snapshot | undefined>;
   images(images: SnapshotImage[]): Promise<PromptImage[]>;
   reading(wanted: { pageId: string; fingerprint: string }): Promise<Row<"readings"> | undefined>;
   keptParts(pageId: string): Promise<Row<"kept_parts"> | undefined>;
 }
-
-export const outcomeKey = (runId: string, pageId: string) => `${runId}:outcome:${pageId}`;
 
 export function memoryOf(db: Db, log: Logger): Memory {
   const content = grouped(async (hashes: readonly string[]) => {
@@ -32,20 +20,7 @@ export function memoryOf(db: Db, log: Logger): Memory {
     return hashes.map((hash) => bodies.get(hash));
   });
   return {
-    recall: grouped(async (pages) => {
-      const outcomes = await storedEvents(
-        db,
-        pages.map(({ runId, pageId }) => outcomeKey(runId, pageId)),
-      );
-      const states = await loadStates(
-        db,
-        pages.map(({ pageId }) => pageId),
-      );
-      return pages.map(({ runId, pageId }) => ({
-        state: states.get(pageId),
-        outcome: outcomes.get(outcomeKey(runId, pageId)),
-      }));
-    }),
+    recall: grouped((pages) => loadKnown(db, pages)),
     async snapshot(hash) {
       const body = await content(hash);
       return body && parseContent(body, snapshotSchema);

@@ -1,5 +1,7 @@
+import type { VigieEvent } from "@vigie/contracts";
 import { DAY_MS } from "@vigie/runtime";
-import { anyOf, type Db, type Row, upsertRows } from "@vigie/store";
+import { anyOf, type Db, json, type Row, upsert, writeAtOnce } from "@vigie/store";
+import { sql } from "kysely";
 
 // The one module that writes what the extractor remembers of pages.
 
@@ -9,9 +11,27 @@ export interface PageWrites {
   keptParts?: Row<"kept_parts">;
 }
 
-export async function loadStates(db: Db, pageIds: readonly string[]): Promise<Map<string, Row<"current_readings">>> {
-  const rows = await db.selectFrom("current_readings").selectAll().where("page_id", "=", anyOf(pageIds)).execute();
-  return new Map(rows.map((row) => [row.page_id, row]));
+export const outcomeKey = (runId: string, pageId: string) => `${runId}:outcome:${pageId}`;
+
+/** What is known of a page: its state, and its outcome if this run already has one. */
+export interface Known {
+  state?: Row<"current_readings">;
+  outcome?: VigieEvent;
+}
+
+/** In the order asked. */
+export async function loadKnown(db: Db, pages: readonly { runId: string; pageId: string }[]): Promise<Known[]> {
+  const asked = pages.map(({ runId, pageId }) => [pageId, outcomeKey(runId, pageId)]);
+  // `offset 0` keeps each lookup on its index even where the planner has no statistics, as on PGlite.
+  const { rows } = await sql<Row<"current_readings"> & { outcome: VigieEvent | null }>`
+    select state.*, (select event from stored_events where key = page->>1) as outcome
+    from jsonb_array_elements(${json(asked)}) with ordinality as asked(page, place)
+    left join lateral (select * from current_readings where page_id = page->>0 offset 0) as state on true
+    order by place`.execute(db);
+  return rows.map(({ outcome, ...state }) => ({
+    state: state.page_id ? state : undefined,
+    outcome: outcome ?? undefined,
+  }));
 }
 
 export async function loadReadings(db: Db, wanted: readonly { pageId: string; fingerprint: string }[]) {
@@ -29,26 +49,18 @@ export function loadKeptParts(db: Db, pageId: string) {
   return db.selectFrom("kept_parts").selectAll().where("page_id", "=", pageId).executeTakeFirst();
 }
 
-export async function writePages(trx: Db, writes: readonly PageWrites[]): Promise<void> {
+/** No page may come twice. */
+export function writePages(trx: Db, writes: readonly PageWrites[]): Promise<void> {
+  const states = writes.flatMap(({ state }) => state ?? []);
   const readings = writes.flatMap(({ reading }) => reading ?? []);
-  await upsertRows(
-    trx,
-    "current_readings",
-    ["page_id"],
-    writes.flatMap(({ state }) => state ?? []),
-  );
-  await upsertRows(trx, "readings", ["page_id", "fingerprint"], readings);
-  await upsertRows(
-    trx,
-    "kept_parts",
-    ["page_id"],
-    writes.flatMap(({ keptParts }) => keptParts ?? []),
-  );
-  if (readings.length === 0) return;
-  await trx
-    .deleteFrom("kept_parts")
-    .where("page_id", "=", anyOf(readings.map((row) => row.page_id)))
-    .execute();
+  const keptParts = writes.flatMap(({ keptParts }) => keptParts ?? []);
+  const finished = readings.map((row) => row.page_id);
+  return writeAtOnce(trx, [
+    upsert(trx, "current_readings", ["page_id"], states),
+    upsert(trx, "readings", ["page_id", "fingerprint"], readings),
+    upsert(trx, "kept_parts", ["page_id"], keptParts),
+    finished.length > 0 ? trx.deleteFrom("kept_parts").where("page_id", "=", anyOf(finished)) : undefined,
+  ]);
 }
 
 /** Makes the next run read a source's pages afresh. */
