@@ -1,25 +1,27 @@
 // Pages a second with a model that answers at once, beside Crawlee; then ten times the pages.
-import { grouping, MODES, realToday, timedInstallation, timedRun } from "./support/measure.ts";
+import { grouping, MODES, median, realToday, timedInstallation, timedRun } from "./support/measure.ts";
 import { runPeer } from "./support/peers.ts";
 import { eventCount, requireOutcome, servePages, sourcesOf } from "./support/sites.ts";
 
 const CONCURRENCIES = [8, 32];
+const ROUNDS = 5;
 const SERVICE_MEGABYTES = 300;
 
 function requireEvents(who, found, pages) {
   if (found < eventCount(pages)) throw new Error(`${who} has ${found} of the ${eventCount(pages)} events`);
 }
 
-async function crawleeRate(pages) {
+/** At the best of its concurrencies. */
+async function crawleeSeconds(pages) {
   const { model } = await timedInstallation("embedded");
-  const rates = [];
+  const times = [];
   for (const concurrency of CONCURRENCIES) {
     const crawl = await runPeer("crawlee", { urls: pages.map(({ url }) => url), model, concurrency });
     const found = crawl.pages.reduce((sum, { events }) => sum + events, 0);
     requireEvents("Crawlee", found, pages);
-    rates.push({ concurrency, rate: pages.length / crawl.seconds });
+    times.push(crawl.seconds);
   }
-  return rates;
+  return Math.min(...times);
 }
 
 async function vigieRun(mode, pages) {
@@ -43,18 +45,27 @@ export default async function throughput({ corpus, quick, figure, scoped }) {
   const first = pages.slice(0, few);
   const unit = "pages/s";
 
-  const rates = await scoped(() => crawleeRate(first));
-  for (const { concurrency, rate } of rates)
-    figure(`Crawlee, ${grouping(few)} ${corpus ? "saved" : "sample"} pages, ${concurrency} at once`, rate, { unit });
-  const best = Math.max(...rates.map(({ rate }) => rate));
+  // A shared machine's speed drifts within minutes, so each is compared with the Crawlee of its own round.
+  const rounds = [];
+  while (rounds.length < (quick ? 1 : ROUNDS)) {
+    const embedded = await scoped(() => vigieRun("embedded", first));
+    const crawlee = await scoped(() => crawleeSeconds(first));
+    rounds.push({ embedded, crawlee, services: await scoped(() => vigieRun("services", first)) });
+  }
+  const crawleeRate = median(rounds.map(({ crawlee }) => few / crawlee));
+  figure(`Crawlee, ${grouping(few)} ${corpus ? "saved" : "sample"} pages`, crawleeRate, { unit });
   figure("Creating the embedded store, once; not counted below", await scoped(storeCreationSeconds), { unit: "s" });
 
   const small = {};
   for (const [mode, name] of Object.entries(MODES)) {
-    small[mode] = await scoped(() => vigieRun(mode, first));
-    const rate = few / small[mode].seconds;
-    figure(`${name}: ${grouping(few)} pages, ${grouping(small[mode].report.records.created)} records`, rate, { unit });
-    figure(`${name}: times Crawlee's best`, rate / best, goal({ atLeast: 2 }));
+    const seconds = median(rounds.map((round) => round[mode].seconds));
+    small[mode] = rounds.find((round) => round[mode].seconds === seconds)[mode];
+    const ratios = rounds.map((round) => round.crawlee / round[mode].seconds);
+    const each = ratios.map((ratio) => ratio.toFixed(2)).join(", ");
+    figure(`${name}: ${grouping(few)} pages, ${grouping(small[mode].report.records.created)} records`, few / seconds, {
+      unit,
+    });
+    figure(`${name}: times Crawlee's best, median of ${each}`, median(ratios), goal({ atLeast: 2 }));
   }
   for (const [mode, name] of Object.entries(MODES)) {
     const large = await scoped(() => vigieRun(mode, pages));
