@@ -71,3 +71,51 @@ test("a spreadsheet of several tasks names the task of each row", () => {
   expect(rows(event, job)).toMatchObject([{ task: "events" }, { task: "jobs", "data.task": "Welding" }]);
   expect(rows(event)[0]).not.toHaveProperty("task");
 });
+
+test("a cancellation that is read early and left unreviewed is mailed once, when its date comes near", async () => {
+  const { site, configure, run, vigie, setTime, mailbox } = await installation();
+  configure({ sources: [`${site.url}/agenda`] });
+  const events = ["Gala", "Stage", "Concert"].map((title) => ({ title, start: "2027-03-27T20:30", venue: title }));
+  site.pages.set("/agenda", agendaPage("Agenda", events));
+  await run();
+  const ids = Object.fromEntries((await vigie("records", "--json")).json.map(({ id, data }) => [data.title, id]));
+  await vigie("approve", ...Object.values(ids));
+  const cancelled = events.map((event, at) => (at < 2 ? { ...event, venue: `${event.venue} (annulé)` } : event));
+  site.pages.set("/agenda", agendaPage("Agenda", cancelled));
+  const mailsOn = async (day) => {
+    setTime(`${day}T10:00:00Z`);
+    await run();
+    return mailbox.mails.splice(0).map(({ text }) => text);
+  };
+  expect(await mailsOn("2027-03-02")).toEqual([]);
+  await vigie("approve", ids.Stage);
+  expect(await mailsOn("2027-03-12")).toEqual([]);
+  expect(await mailsOn("2027-03-14")).toEqual([expect.stringMatching(/1 published event changed.*Gala.*cancelled/s)]);
+  expect(await mailsOn("2027-03-15")).toEqual([]);
+});
+
+test("an entry that a parser cannot read is not gone, and one that was removed is", async () => {
+  const { site, configure, run, vigie } = await installation();
+  configure({ sources: [`${site.url}/feed.ics`, { url: `${site.url}/agenda`, markup: "only" }] });
+  const event = (title, start) =>
+    `BEGIN:VEVENT\r\nUID:${title}\r\nDTSTART:${start}\r\nSUMMARY:${title}\r\nEND:VEVENT\r\n`;
+  const feed = (...events) => site.pages.set("/feed.ics", `BEGIN:VCALENDAR\r\n${events.join("")}END:VCALENDAR\r\n`);
+  const page = (...blocks) =>
+    site.pages.set("/agenda", blocks.map((json) => `<script type="application/ld+json">${json}</script>`).join(""));
+  const block = (name, startDate) => JSON.stringify({ "@type": "Event", name, startDate });
+  const goneAfterRun = async () => {
+    expect(await run()).toMatchObject({ code: 0, pages: { unreachable: 0, failed: 0 } });
+    return (await vigie("records", "--flag", "gone", "--json")).json.map(({ data }) => data.title);
+  };
+  const [kept, keptBlock] = [event("Bal", "20270320T190000Z"), block("Concert", "2027-04-01T20:00")];
+  feed(kept, event("Gala", "20270321T190000Z"), event("Stage", "20270322T190000Z"));
+  page(keptBlock, block("Milonga", "2027-04-02T20:00"));
+  expect(await goneAfterRun()).toEqual([]);
+
+  feed(kept, event("Gala", "soon"));
+  page(keptBlock, '{"@type":"Event","startDate":}{{]');
+  expect(await goneAfterRun()).toEqual(["Stage"]);
+  expect(await run()).toMatchObject({ pages: { skipped: 2 } });
+  page(keptBlock);
+  expect(await goneAfterRun()).toEqual(["Stage", "Milonga"]);
+});

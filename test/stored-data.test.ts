@@ -100,3 +100,9 @@ test("retention drops old events, snapshots and runs, and keeps records and what
   expect((await vigie.vigie("runs", first.runId)).code).toBe(2);
   expect((await vigie.vigie("records", "--json")).json).toHaveLength(5);
 });
+
+test("a database that does not exist is a mistake of configuration, with what to do", async () => {
+  const vigie = await installation();
+  vigie.env.DATABASE_URL = vigie.env.DATABASE_URL.replace(/\/\w+$/, "/absent");
+  expect(await vigie.vigie("records")).toMatchObject({ code: 2, stderr: expect.stringMatching(/"absent".*createdb/) });
+});

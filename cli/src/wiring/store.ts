@@ -1,3 +1,5 @@
+import { UsageError } from "@vigie/contracts";
+import { describeError } from "@vigie/runtime";
 import { type Db, databaseOn, migrate, openPostgres, type Pool, throughOutage } from "@vigie/store";
 import type { Setup } from "../setup/setup.ts";
 import type { EmbeddedStore } from "./embedded-store.ts";
@@ -6,6 +8,14 @@ export type OpenStore = (EmbeddedStore | { role: "client"; pool: Pool }) & { db:
 
 /** How long a command waits for a server at start. A service waits without limit. */
 export const COMMAND_PATIENCE_MS = 5000;
+
+/** By SQLSTATE. */
+const ADVICE: Record<string, string | undefined> = {
+  "3D000": "Create it with `createdb`, or correct its name; Vigie creates only its own tables.",
+  "28000": "Check the user's name, and that the server lets it in from this machine.",
+  "28P01": "Check the password; a character such as @, / or # must be percent-encoded.",
+  "42501": "The user must own the database, or be granted CREATE on its schema.",
+};
 
 /** Opens the store, up to date. `signal` ends the wait for a Postgres that is down. Close it with `pool.end()`. */
 export async function openStore(setup: Setup, signal = AbortSignal.timeout(COMMAND_PATIENCE_MS)): Promise<OpenStore> {
@@ -19,7 +29,8 @@ export async function openStore(setup: Setup, signal = AbortSignal.timeout(COMMA
     await throughOutage(() => migrate(db), setup.log, signal);
   } catch (error) {
     await pool.end();
-    throw error;
+    const advice = ADVICE[(error as { code?: string }).code ?? ""];
+    throw advice ? new UsageError(`Postgres refuses DATABASE_URL: ${describeError(error)}. ${advice}`) : error;
   }
   return { role: "client", pool, db };
 }

@@ -63,9 +63,11 @@ export function inProcessBus(deps: BusDeps): Bus {
         while (!stopping.aborted) {
           replica.inHand.throwIfDead();
           for (const event of queue.events.splice(0, Math.max(0, slots.free))) {
-            const occupy = slots.take(1);
-            const delivered = deliver({ id: event.id, payload: event, deliveryCount: 1, occupy });
-            replica.inHand.add(delivered.then((done) => done || queue.events.push(event)).finally(() => occupy(0)));
+            const handled = slots.during(async (occupy) => {
+              const done = await deliver({ id: event.id, payload: event, deliveryCount: 1, occupy });
+              if (!done) queue.events.push(event);
+            });
+            replica.inHand.add(handled);
           }
           await slots.changed();
         }

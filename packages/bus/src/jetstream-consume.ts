@@ -34,20 +34,14 @@ export function pullMessages<Type extends EventType>(
       if (stopping.aborted && !repeated) return message.nak();
       held.set(message.seq, message);
       if (repeated) return;
-      const occupy = slots.take(1);
       try {
         const id = message.headers?.get("Nats-Msg-Id") || `sequence ${message.seq}`;
-        const done = await deliver({
-          id,
-          payload: message.string(),
-          deliveryCount: message.info.deliveryCount,
-          occupy,
-        });
+        const { deliveryCount } = message.info;
+        const done = await slots.during((occupy) => deliver({ id, payload: message.string(), deliveryCount, occupy }));
         if (done) held.get(message.seq)?.ack();
         else held.get(message.seq)?.nak();
       } finally {
         held.delete(message.seq);
-        occupy(0);
       }
     }
 

@@ -27,6 +27,17 @@ export class Slots {
     };
   }
 
+  /** Holds a slot for `work`, which may change how much of it it takes. Work that it left behind no longer can. */
+  async during<Result>(work: (occupy: (held: number) => void) => Promise<Result>): Promise<Result> {
+    let occupy = this.take(1);
+    try {
+      return await work((held) => occupy(held));
+    } finally {
+      occupy(0);
+      occupy = () => {};
+    }
+  }
+
   wake(): void {
     this.#wake();
   }

@@ -80,6 +80,18 @@ describe.each(["in-process", "jetstream"])("the %s bus", (kind) => {
     await expect.poll(() => held).toBe(10);
   });
 
+  test("keeps its slots when work that a handler left behind asks for one", async () => {
+    const { bus, consume } = await given(kind);
+    const deliveries = [];
+    await consume({ slots: () => 1, handle: async (_event, delivery) => void deliveries.push(delivery) });
+    for (const name of range(3)) {
+      await bus.publish(waiting(name));
+      await expect.poll(() => deliveries.length).toBe(Number(name) + 1);
+      await sleep(20);
+      deliveries.at(-1).occupy(1);
+    }
+  });
+
   test("waits out a store outage, but sets aside a message that keeps failing", async () => {
     const { bus, db, consume } = await given(kind);
     const [abandoned, calls] = [[], { outage: 0, bug: 0 }];

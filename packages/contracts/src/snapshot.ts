@@ -20,6 +20,8 @@ export const snapshotSchema = z.object({
   images: z.array(snapshotImageSchema),
   /** Present, even if empty, when a parser read the page. A model then judges at most their relevance. */
   events: z.array(parsedEventSchema).optional(),
+  /** The titles of the events that the parser met and could not read; an empty one stands for any title. */
+  unreadable: z.array(z.string()).optional(),
   /** The events are a calendar file's, and not a page's markup. */
   fromCalendar: z.literal(true).optional(),
 });

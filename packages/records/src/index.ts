@@ -12,6 +12,7 @@ export * from "./queries/changes.ts";
 export * from "./queries/detail.ts";
 export * from "./queries/figures.ts";
 export * from "./queries/list.ts";
+export { nearingNotices } from "./queries/nearing-notices.ts";
 export { applyReadings } from "./reading/apply-readings.ts";
 export { planPage } from "./reading/plan-page.ts";
 export type { FieldChange, Flag, FlagCode, RecordData, Status } from "./record.ts";

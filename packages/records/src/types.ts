@@ -1,4 +1,13 @@
-import type { Notice, PageRef, ParsedEvent, Preview, RecordCounts, SourceConfig, TaskConfig } from "@vigie/contracts";
+import type {
+  Notice,
+  PageRef,
+  ParsedEvent,
+  Preview,
+  RecordCounts,
+  Snapshot,
+  SourceConfig,
+  TaskConfig,
+} from "@vigie/contracts";
 
 /** One record as a model gave it, kept as it came so that it can be applied again with no call. */
 export type RawRecord = Record<string, unknown>;
@@ -31,7 +40,9 @@ export interface Reading {
   /** The page's whole text, even when only some sections were sent. */
   text: string;
   imageHashes: string[];
-  found: { by: "model"; records: RawRecord[] } | { by: "parser"; events: ParsedEvent[]; fromCalendar?: boolean };
+  found:
+    | { by: "model"; records: RawRecord[] }
+    | ({ by: "parser"; events: ParsedEvent[] } & Pick<Snapshot, "fromCalendar" | "unreadable">);
   /** True when instructions, gate and schema are those of the page's previous reading. */
   sameInstructions: boolean;
   /** True when the previous run's answer was already refused as blind: this one is saved, and omissions flagged. */

@@ -17,6 +17,18 @@ describe.each(["postgres", "pglite"])("on %s", (kind) => {
   });
   afterAll(() => db.destroy());
 
+  test("a statement still runs after it failed, after its table changed, and after hundreds of others", async () => {
+    const rows = async () => (await sql`select * from changing where id = ${1}`.execute(db)).rows;
+    await expect(rows()).rejects.toThrow("does not exist");
+    await sql`create table changing as select 1 as id`.execute(db);
+    expect(await rows()).toEqual([{ id: 1 }]);
+    await sql`alter table changing add column name text`.execute(db);
+    expect(await rows()).toEqual([{ id: 1, name: null }]);
+    for (let other = 0; other < 500; other++) await sql`select ${sql.lit(other)}`.execute(db);
+    expect(await rows()).toEqual([{ id: 1, name: null }]);
+    expect((await sql`select 1 from pg_prepared_statements`.execute(db)).rows.length).toBeLessThanOrEqual(200);
+  });
+
   test("content comes back byte for byte, and is stored once", async () => {
     const content = store.contentOf(Uint8Array.from({ length: 70_000 }, (_, index) => index % 256));
     await store.putContents(db, [content, content], now);

@@ -1,11 +1,10 @@
-import type { Abandoned } from "@vigie/bus";
+import type { Abandoned, ServiceDeps } from "@vigie/bus";
 import { createEvent, type VigieEvent } from "@vigie/contracts";
 import { createLlm } from "@vigie/llm";
 import { pause, type Running, redactor, together } from "@vigie/runtime";
 import { pinnedConfigs, storeOnce } from "@vigie/store";
 import { Deferred, type Handling, laterAsker } from "./deferred/ask-later.ts";
 import { startPoller } from "./deferred/poller.ts";
-import type { ExtractorDeps } from "./deps.ts";
 import { type Job, jobOf } from "./job.ts";
 import { asker } from "./model/asker.ts";
 import { NOTHING_SPENT } from "./model/result.ts";
@@ -24,7 +23,7 @@ const LEASE_POLL_MS = 200;
 const WAITING_SLOT = 1 / 20;
 
 /** A `resident` extractor gets ready for its first page. The other kind serves one command, which may need no model. */
-export async function startExtractor(deps: ExtractorDeps & { resident?: boolean }): Promise<Running> {
+export async function startExtractor(deps: ServiceDeps & { resident?: boolean }): Promise<Running> {
   const { db, bus, clock, log } = deps;
   const llm = createLlm(deps);
   const configOf = pinnedConfigs(db);

@@ -1,3 +1,4 @@
+import type { ServiceDeps } from "@vigie/bus";
 import type { VigieEvent } from "@vigie/contracts";
 import { applyReadings } from "@vigie/records";
 import { describeError, grouped } from "@vigie/runtime";
@@ -5,7 +6,6 @@ import { type Db, lockForTransaction, putContents, storeOnce, throughOutage } fr
 import type { Conclusion } from "./conclusion.ts";
 import { isSuperseded, SUPERSEDED } from "./decide-reading.ts";
 import { markReported } from "./deferred/tables.ts";
-import type { ExtractorDeps } from "./deps.ts";
 import type { Job } from "./job.ts";
 import { NOTHING_SPENT } from "./model/result.ts";
 import { readingOf, settle } from "./settle.ts";
@@ -67,7 +67,7 @@ async function saveIn(trx: Db, pages: readonly Concluded[], dryRun: boolean, now
  * Returns a function that saves a page and resolves to its outcome, or to the one that its run already had. While
  * the store is down it holds the paid answer; only a save that a live database refuses makes the page `failed`.
  */
-export function saver({ db, clock, log }: ExtractorDeps, leases: Leases): (page: Concluded) => Promise<VigieEvent> {
+export function saver({ db, clock, log }: ServiceDeps, leases: Leases): (page: Concluded) => Promise<VigieEvent> {
   const commit = (pages: readonly Concluded[]) =>
     throughOutage(
       () =>

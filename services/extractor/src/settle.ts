@@ -28,6 +28,7 @@ const MAX_NOTICES = 200;
 export function readingOf(job: Job, state: PageState | undefined, conclusion: Conclusion): Reading | undefined {
   if (!("holdings" in conclusion) || !conclusion.holdings) return undefined;
   const { snapshot, records } = conclusion.holdings;
+  const { fromCalendar, unreadable } = snapshot;
   const { runId, page, fetchedAt } = job.candidate;
   return {
     runId,
@@ -39,7 +40,7 @@ export function readingOf(job: Job, state: PageState | undefined, conclusion: Co
     text: snapshot.text,
     imageHashes: snapshot.images.map(({ hash }) => hash),
     found: snapshot.events
-      ? { by: "parser", events: wantedEvents(snapshot.events, records), fromCalendar: snapshot.fromCalendar }
+      ? { by: "parser", events: wantedEvents(snapshot.events, records), fromCalendar, unreadable }
       : { by: "model", records },
     sameInstructions: state?.prompt_hash === job.promptHash,
     // An answer that is applied again was accepted once, and asking again would not be an option.

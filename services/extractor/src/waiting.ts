@@ -1,6 +1,6 @@
+import type { ServiceDeps } from "@vigie/bus";
 import { createEvent } from "@vigie/contracts";
 import { type Running, repeat } from "@vigie/runtime";
-import type { ExtractorDeps } from "./deps.ts";
 import type { Job } from "./job.ts";
 
 interface Wait {
@@ -22,7 +22,7 @@ export interface Waiting extends Running {
 const LONGEST_SILENCE_MS = 30_000;
 
 /** Tells the monitor of work that is knowingly waiting, once for each run and well within its idle time. */
-export function startWaiting({ bus, clock, log }: ExtractorDeps): Waiting {
+export function startWaiting({ bus, clock, log }: ServiceDeps): Waiting {
   const waits = new Set<Wait>();
   let toldAt = new Map<string, number>();
 

@@ -17,7 +17,7 @@ import type { Validators } from "./net/web.ts";
 import type { ReaderDeps } from "./source-reader.ts";
 
 /** Raise it with any change to what is made of a document's bytes. A new release of Vigie has the same effect. */
-const CONVERSION_VERSION = 1;
+const CONVERSION_VERSION = 2;
 
 /** One version of a page or an image, as its server identifies it. */
 export interface Version extends Validators {

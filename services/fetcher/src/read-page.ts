@@ -19,6 +19,8 @@ const ACCEPT = "text/html,application/xhtml+xml,text/calendar,application/xml;q=
 /** Half a million tokens: more is no list of events, and would be paid for. */
 const MAX_TEXT_LENGTH = 2_000_000;
 
+const GARBLED = "some characters could not be decoded; if accents are missing, set encoding: windows-1252";
+
 export interface PageResult {
   item: SourceItem;
   /** Where the redirects ended. */
@@ -42,9 +44,15 @@ export function pageReader(job: SourceJob, { web, cache, renderer, clock, thread
   async function recallReading({ contentHash, detail: leads }: Remembered<Leads>): Promise<Reading | undefined> {
     const body = contentHash === null ? undefined : await cache.content(contentHash);
     if (!body) return undefined;
-    const { text, events, images } = parseContent(body, snapshotSchema);
+    const { text, events, unreadable, images } = parseContent(body, snapshotSchema);
     // A page's posters are checked anew: they may have been replaced while the page was not.
-    return { text, events, leads, images: leads.posters.length > 0 ? [] : images.map((image) => ({ image })) };
+    return {
+      text,
+      events,
+      unreadable,
+      leads,
+      images: leads.posters.length > 0 ? [] : images.map((image) => ({ image })),
+    };
   }
 
   async function fetchReading(
@@ -89,7 +97,7 @@ export function pageReader(job: SourceJob, { web, cache, renderer, clock, thread
   }
 
   async function read(url: string, isEntry: boolean): Promise<PageResult> {
-    const { follow, select, ignore, markup } = source;
+    const { follow, select, ignore, markup, encoding } = source;
     const maxImages = source.maxImages ?? config.fetch.maxImages;
     const zone = source.timezone ?? config.timezone;
     const settings = {
@@ -99,6 +107,7 @@ export function pageReader(job: SourceJob, { web, cache, renderer, clock, thread
       select,
       ignore,
       markup,
+      encoding,
       zone,
       maxImages,
       wantsEvents: source.task === "events",
@@ -112,7 +121,7 @@ export function pageReader(job: SourceJob, { web, cache, renderer, clock, thread
       throw error;
     });
     const fetchedAt = clock();
-    const { text, events, leads } = reading;
+    const { text, events, unreadable = [], leads } = reading;
     if (text.length > MAX_TEXT_LENGTH)
       throw new Unreachable(`the text is over the limit of ${MAX_TEXT_LENGTH} characters; use select`);
     const { posters, problems, notes } = await loadPosters(leads.posters, version.url, maxImages);
@@ -127,6 +136,7 @@ export function pageReader(job: SourceJob, { web, cache, renderer, clock, thread
       text,
       images: images.map(({ image }) => image),
       ...(events && { events }),
+      ...(unreadable.length > 0 && { unreadable: [...new Set(unreadable)].sort() }),
       ...(events && leads.format === "calendar" && { fromCalendar: true }),
     });
     const contents = images.flatMap(({ content }) => content ?? []);
@@ -135,6 +145,7 @@ export function pageReader(job: SourceJob, { web, cache, renderer, clock, thread
       const fresh = stored.hash === earlier?.contentHash ? [] : [stored, ...contents];
       await cache.remember(key, { version, contentHash: stored.hash, detail: leads }, fresh);
     }
+    const isGarbled = [text, ...(events ?? []).map(({ title }) => title)].some((part) => part.includes("\ufffd"));
     const item = {
       kind: "page" as const,
       url,
@@ -142,7 +153,7 @@ export function pageReader(job: SourceJob, { web, cache, renderer, clock, thread
       images: contents,
       storedAs: stored?.hash,
       fetchedAt,
-      notes: [...leads.notes, ...notes],
+      notes: [...leads.notes, ...notes, ...(isGarbled ? [GARBLED] : [])],
     };
     return { item, leads, reached: withoutFragment(new URL(version.url)) };
   }

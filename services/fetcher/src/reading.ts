@@ -1,4 +1,4 @@
-import type { ParsedEvent, SnapshotImage, SourceConfig } from "@vigie/contracts";
+import type { ParsedEvent, Snapshot, SnapshotImage, SourceConfig } from "@vigie/contracts";
 import type { Content } from "@vigie/store";
 
 export type Format = "page" | "calendar" | "feed" | "sitemap" | "sitemap-index" | "pdf" | "image" | "text";
@@ -30,13 +30,14 @@ export interface Leads {
 export interface Reading {
   text: string;
   events?: ParsedEvent[];
+  unreadable?: Snapshot["unreadable"];
   /** The document's own pictures: a scan's pages, or the image that it is. */
   images: ScaledImage[];
   leads: Leads;
 }
 
 /** Everything but the bytes that a reading depends on. A remembered reading is good for the same settings only. */
-export interface ReadSettings extends Pick<SourceConfig, "follow" | "select" | "ignore" | "markup"> {
+export interface ReadSettings extends Pick<SourceConfig, "follow" | "select" | "ignore" | "markup" | "encoding"> {
   /** The address that the page is reported under. */
   url: string;
   /** The source's own address, as opposed to one that it led to. */
@@ -47,10 +48,11 @@ export interface ReadSettings extends Pick<SourceConfig, "follow" | "select" | "
 }
 
 export function readingOf(format: Format, given: Partial<Omit<Reading, "leads"> & Leads>): Reading {
-  const { text = "", events, images = [], ...leads } = given;
+  const { text = "", events, unreadable, images = [], ...leads } = given;
   return {
     text,
     events,
+    unreadable,
     images,
     leads: { format, posters: [], needsPoster: false, next: [], feeds: [], notes: [], ...leads },
   };

@@ -178,6 +178,7 @@ describe("what is said of an event", () => {
   test("a private event is counted and not named", () => {
     expect(parse(vevent("SUMMARY:Dentist", "DTSTART:20270314", "CLASS:PRIVATE"))).toEqual({
       events: [],
+      unreadable: [],
       notes: ["left out 1 event marked private"],
     });
   });
@@ -200,7 +201,7 @@ describe("damaged files", () => {
 
   test("a calendar of bad events only is a problem, and an empty one is empty", () => {
     expect(parse(vevent("SUMMARY:Odd")).problem).toContain("no event of the calendar can be read");
-    expect(parse()).toEqual({ events: [], notes: [] });
+    expect(parse()).toEqual({ events: [], unreadable: [], notes: [] });
   });
 
   test("a file cut anywhere is a problem, never a shorter list", () => {

@@ -32,6 +32,7 @@ describe("JSON-LD", () => {
     expect(read(block({ "@graph": [{ itemListElement: [{ item: event }] }] }) + block(hall))).toEqual({
       kinds: ["json-ld"],
       notes: [],
+      unreadable: [],
       events: [
         {
           title: "Rock & swing",

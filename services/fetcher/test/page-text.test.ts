@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { decodeText } from "../src/formats/decode.ts";
+import { textOfAnswer } from "../src/formats/decode.ts";
 import convertOnThread from "../src/html/html-thread.ts";
 import { convert, textOf } from "./support/reading.ts";
 
@@ -185,9 +185,10 @@ describe("text", () => {
     ["the header", Buffer.from([0x80, 0xe9]), "text/html; charset=iso-8859-1", "€é"],
     ["a meta element", Buffer.from('<meta charset="iso-8859-15">\xa4', "latin1"), "text/html", "€"],
     ["a byte order mark", Buffer.from("\ufeffé", "utf16le"), "text/html; charset=utf-8", "é"],
-    ["UTF-8 under a stale declaration", Buffer.from('<meta charset="iso-8859-1">é'), "text/html", ">é"],
-  ])("decodes by %s", (_, bytes, type, ending) => {
-    expect(decodeText(bytes, type).slice(-ending.length)).toBe(ending);
+    ["UTF-8 when nothing is declared", Buffer.from("<p>é"), "text/html", ">é"],
+    ["UTF-8 in a calendar that quotes HTML", Buffer.from('<meta charset="iso-8859-1">é'), "", ">é", "calendar"],
+  ])("decodes by %s", (_, bytes, contentType, ending, format = "page") => {
+    expect(textOfAnswer(bytes, { contentType, format }).slice(-ending.length)).toBe(ending);
   });
 
   test("nesting past the limit is refused, and up to it is read", async () => {

@@ -142,3 +142,29 @@ test("a calendar is recalled unchanged, and a page in its place is unreachable",
   for (const path of ["/export", "/export", "/new.ics"])
     expect((await one(path)).reason).toContain("where a calendar was expected");
 });
+
+test("an image that several sources of a site show is asked for once in a run, and again in the next", async () => {
+  const page = `${agenda()}<img src="/p.png"><img src="/missing.png">`;
+  const { site, one } = await readerOn(
+    { "/a": page, "/b": page, "/p.png": await png("red") },
+    { db: await testStore() },
+  );
+  const items = await Promise.all([one("/a", {}, { runId: "first" }), one("/b", {}, { runId: "first" })]);
+  items.push(await one("/b", { key: "later" }, { runId: "first" }));
+  for (const { snapshot, notes } of items)
+    expect([snapshot.images.length, notes]).toEqual([1, [expect.stringContaining("missing.png")]]);
+  expect(site.hits.filter((path) => path.endsWith(".png")).sort()).toEqual(["/missing.png", "/p.png"]);
+  site.pages.set("/p.png", await png("blue"));
+  expect((await one("/a", {}, { runId: "second" })).snapshot.images).not.toEqual(items[0].snapshot.images);
+});
+
+test("a page in an encoding that it does not declare gets a note, and is read with the source's setting", async () => {
+  const page = { type: "text/html", body: Buffer.from(agenda("Soirée"), "latin1") };
+  const { one } = await readerOn({ "/a": page }, { db: await testStore() });
+  expect((await one("/a")).notes).toEqual([expect.stringContaining("encoding: windows-1252")]);
+  expect(await one("/a", { encoding: "windows-1252" })).toMatchObject({
+    notes: [],
+    snapshot: { text: expect.stringContaining("Soirée") },
+  });
+  await expect(one("/a", { encoding: "ansi" })).rejects.toThrow("no encoding has this name");
+});

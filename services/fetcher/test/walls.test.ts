@@ -73,9 +73,17 @@ test.each([
   expect((await convert(html)).leads.format).toBe("page");
 });
 
-test("a page with no date, whose list scripts may fill in, is read with a note", async () => {
-  const about = `<p>${"Notre école vous accueille pour danser le swing. ".repeat(12)}</p><div id="events"></div>${script}`;
-  expect((await convert(about)).leads.notes).toEqual([expect.stringContaining("render: true")]);
+test("a page with no date, whose list is left for scripts to fill, is not read as empty", async () => {
+  const prose = `<p>${"Notre école vous accueille pour danser le swing. ".repeat(12)}</p>${script}`;
+  const about = `${prose}<div id="events"></div>`;
+  await expect(convert(about)).rejects.toThrow("render: true");
+  for (const [html, settings] of [
+    [about, { isEntry: false }],
+    [`${about}<p>Aucune soirée pour le moment.</p>`],
+    [`${prose}<div id="app"></div>`],
+  ])
+    expect((await convert(html, settings)).leads.notes).toEqual([expect.stringContaining("render: true")]);
+  expect((await convert(about, { select: ["#events"] })).text).toBe("");
   expect((await convert(`${about}<p>13 mars : Bal</p>`)).leads.notes).toEqual([]);
   expect((await convert(`<p>Aucun événement.</p>${about}`)).leads.notes).toEqual([]);
 });

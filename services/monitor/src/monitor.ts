@@ -1,9 +1,9 @@
+import type { ServiceDeps } from "@vigie/bus";
 import type { VigieEvent } from "@vigie/contracts";
 import { grouped, type Running, repeat, together, within } from "@vigie/runtime";
 import { type Db, isStoreOutage } from "@vigie/store";
 import { CONSUMER, Steadiness } from "./close/steadiness.ts";
 import { closeAbandonedRuns, closeDueRuns, type PagesToCome } from "./close/windows.ts";
-import type { MonitorDeps } from "./deps.ts";
 import { startCourier } from "./outbox/courier.ts";
 import { isFarFromEnd, looksComplete, type RunRow } from "./tally/counts.ts";
 import { isTallied, tally } from "./tally/tally.ts";
@@ -24,7 +24,7 @@ export interface Monitor extends Running {
 }
 
 /** A `resident` monitor also watches for what no run can report; the other kind serves a single command. */
-export async function startMonitor(deps: MonitorDeps & { resident: boolean }): Promise<Monitor> {
+export async function startMonitor(deps: ServiceDeps & { resident: boolean }): Promise<Monitor> {
   const { db, bus, log, resident } = deps;
   const steadiness = new Steadiness(deps);
   let waitMs = TALLY_WAIT_MS;

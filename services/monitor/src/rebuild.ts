@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
+import type { ServiceDeps } from "@vigie/bus";
 import type { EventOf, VigieEvent } from "@vigie/contracts";
 import { type Db, insertRows, runOfRow } from "@vigie/store";
 import { sql } from "kysely";
-import { saveClosure, takeNotices } from "./close/close-run.ts";
+import { saveClosure } from "./close/close-run.ts";
 import { gapsOf, markLost } from "./close/lost-pages.ts";
+import { takeNotices } from "./close/notices.ts";
 import { updatePageStates } from "./close/page-states.ts";
 import { eventsOfRun } from "./close/windows.ts";
-import type { MonitorDeps } from "./deps.ts";
 import { lockIncidents, NO_RUN } from "./incidents/apply.ts";
 import type { IncidentRow } from "./incidents/decide.ts";
 import { deleteRun } from "./prune.ts";
@@ -25,7 +26,7 @@ export interface Rebuilt {
  * Counts every run in the stream again. Nothing is judged, so no model is called and no message is queued. A run whose
  * beginning the stream no longer holds is left as it is. Each run is one transaction, so a monitor may be running.
  */
-export async function rebuildTallies(deps: Pick<MonitorDeps, "db" | "bus">): Promise<Rebuilt> {
+export async function rebuildTallies(deps: Pick<ServiceDeps, "db" | "bus">): Promise<Rebuilt> {
   const runIds = new Set<string>();
   const incidents = new Map<string, IncidentRow>();
   for await (const event of deps.bus.history()) {

@@ -7,7 +7,15 @@ export function keyOfUrl(url: string): string {
 }
 
 const PAGE_KEYS = ["follow", "maxPages", "maxImages", "select", "ignore", "render", "markup", "robots"] as const;
-const FILE_KEYS = ["idColumn", "textColumn", "delimiter", "encoding"] as const;
+const FILE_KEYS = ["idColumn", "textColumn", "delimiter"] as const;
+
+function isEncoding(name: string): boolean {
+  try {
+    return Boolean(new TextDecoder(name));
+  } catch {
+    return false;
+  }
+}
 
 const selectors = oneOrMany(z.string().trim().min(1, 'write a CSS selector, such as "#agenda"'));
 const maxPages = z.int().min(1).max(10_000);
@@ -49,7 +57,10 @@ const longForm = z
     idColumn: z.string().optional().describe("For a file: the column that identifies a row."),
     textColumn: z.string().optional().describe("For a file: the column that holds the text."),
     delimiter: z.string().optional().describe("For a file: the character between columns."),
-    encoding: z.string().optional().describe("For a file: its encoding, such as windows-1252."),
+    encoding: z
+      .string()
+      .optional()
+      .describe("The encoding of a file, or of a site that gives none or a wrong one: windows-1252."),
   })
   .superRefine((source, context) => {
     const mistake = (path: string[], message: string) => context.addIssue({ code: "custom", path, message });
@@ -57,6 +68,9 @@ const longForm = z
     const [misplaced, needed] = source.file === undefined ? [FILE_KEYS, "file"] : [PAGE_KEYS, "url"];
     for (const key of misplaced) {
       if (source[key] !== undefined) mistake([key], `applies only to a source with a ${needed}; remove it`);
+    }
+    if (source.url !== undefined && source.encoding !== undefined && !isEncoding(source.encoding)) {
+      mistake(["encoding"], "no encoding has this name; try utf-8, windows-1252 or utf-16le");
     }
     if (source.markup === "only" && source.task !== "events") {
       mistake(["markup"], "markup gives events only; remove it, or use the events task");

@@ -2,13 +2,14 @@ import type { Notice } from "@vigie/contracts";
 import { DAY_MS } from "@vigie/runtime";
 import { patched } from "../data.ts";
 import { dayPart } from "../dates/local-time.ts";
-import { occurrences } from "../dates/occurrences.ts";
+import { occurrences, type Window } from "../dates/occurrences.ts";
 import { compareNames } from "../identity/places.ts";
 import { eventOf, isEvent, type RecordState } from "../record.ts";
-import { goneOn } from "../standing.ts";
+import { goneOn, horizonOf } from "../standing.ts";
 import type { Occurrence } from "../views.ts";
 
-const NOTICE_DAYS = 14;
+/** Two weeks, and the rest of the last day. */
+export const NOTICE_MS = 15 * DAY_MS;
 const SEARCHED_DAYS = 800;
 
 type Fate = Pick<Notice, "change" | "movedTo">;
@@ -37,7 +38,7 @@ function fates(published: Occurrence[], record: RecordState, now: Date): (Fate |
 /** What the owner must hear today: each change, once, to a published occurrence of the next two weeks. */
 export function noticesOf(before: RecordState, after: RecordState, now: Date): Notice[] {
   if (before.status !== "published" || !isEvent(before) || before.version === after.version) return [];
-  const window = { from: now, to: new Date(now.getTime() + (NOTICE_DAYS + 1) * DAY_MS) };
+  const window = { from: now, to: new Date(now.getTime() + NOTICE_MS) };
   const published = occurrences(eventOf(before), window).filter((occurrence) => !occurrence.state);
   if (published.length === 0) return [];
   const told = fates(published, before, now);
@@ -45,5 +46,17 @@ export function noticesOf(before: RecordState, after: RecordState, now: Date): N
     const { title = "", start = "" } = published[at] ?? {};
     const isNews = fate && (fate.change !== told[at]?.change || fate.movedTo !== told[at]?.movedTo);
     return isNews ? [{ recordId: before.id, title, start, ...fate }] : [];
+  });
+}
+
+/** The changes that still wait for review, to the published occurrences that start within a window. */
+export function waitingNotices(record: RecordState, window: Window, now: Date): Notice[] {
+  const published = occurrences(eventOf(record), window, { horizon: horizonOf(record, now) }).filter(
+    ({ state, startsAt }) => !state && startsAt >= window.from,
+  );
+  return fates(published, record, now).flatMap((fate, at) => {
+    const { title = "", start = "" } = published[at] ?? {};
+    const isAccepted = fate?.change === "gone" && record.accepted.includes("gone");
+    return fate && !isAccepted ? [{ recordId: record.id, title, start, ...fate }] : [];
   });
 }

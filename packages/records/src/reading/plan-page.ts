@@ -135,13 +135,15 @@ export function planPage(reading: Reading, memory: PageMemory, now: Date): PageP
       .sort()
       .at(-1);
   const isPastTheCap = (known: Sighting) => lastListed && eventOf(known).start >= lastListed;
+  const unreadable = new Set(found.by === "parser" ? found.unreadable : []);
+  const mayBeUnread = (known: Sighting) => unreadable.has("") || unreadable.has(eventOf(known).title);
   const ended = all.length - current.length;
   return {
     entries: entries.map((entry) => {
       const known = matches.get(entry);
       return { entry: known ? asPrinted(entry, known, linesOf(known)) : entry, known };
     }),
-    gone: missing.filter((known) => !isLeftOut(known) && !isPastTheCap(known)),
+    gone: missing.filter((known) => !isLeftOut(known) && !isPastTheCap(known) && !mayBeUnread(known)),
     omitted: isBlind ? unflagged : [],
     notes: [
       ...(unflagged.length > 0 ? [`kept ${omission}, which the answer left out`] : []),

@@ -1,8 +1,7 @@
-import type { Delivery } from "@vigie/bus";
+import type { Delivery, ServiceDeps } from "@vigie/bus";
 import { sha256 } from "@vigie/contracts";
 import { queueRequests } from "@vigie/llm";
 import { grouped } from "@vigie/runtime";
-import type { ExtractorDeps } from "../deps.ts";
 import type { Job } from "../job.ts";
 import { all, type Errand, type Errands, questionOf, sequelOf, sharesOf } from "../model/ask-documents.ts";
 import { batcher, isShort } from "../model/batcher.ts";
@@ -46,7 +45,7 @@ function keyOf({ job, task, document: { text, images } }: Errand): string {
  * Returns, for a page in hand, an `ask` that answers from the store. What the store lacks is queued for a Batch API,
  * and then `ask` throws `Deferred`. `used` lists the documents whose answers it gave.
  */
-export function laterAsker({ db, env, clock }: ExtractorDeps) {
+export function laterAsker({ db, env, clock }: ServiceDeps) {
   const itemOf = grouped((keys: readonly string[]) => loadItems(db, keys));
 
   const queue = grouped((requests: readonly Errands<KeyedErrand>[]) =>

@@ -1,7 +1,7 @@
+import type { ServiceDeps } from "@vigie/bus";
 import { advanceBatches } from "@vigie/llm";
 import { taskOf } from "@vigie/records";
 import { describeError, grouped, inBackground, pause, type Running } from "@vigie/runtime";
-import type { ExtractorDeps } from "../deps.ts";
 import { type Candidate, type Job, jobOf } from "../job.ts";
 import { acceptAnswer } from "../model/ask-documents.ts";
 import { relevanceTask } from "../model/relevance.ts";
@@ -27,7 +27,7 @@ const LEASE = "batch poller";
 const [SOONEST_MS, LATEST_MS] = [250, 5000];
 
 /** Submits what is queued, collects what has ended, and gives deferred pages their outcomes. */
-export function startPoller(deps: ExtractorDeps, parts: Parts): Poller {
+export function startPoller(deps: ServiceDeps, parts: Parts): Poller {
   const { leases, waiting, configOf } = parts;
   const { db, clock, log } = deps;
   const windows = openWindows(waiting);

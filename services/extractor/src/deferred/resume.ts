@@ -1,8 +1,7 @@
-import type { Abandoned } from "@vigie/bus";
+import type { Abandoned, ServiceDeps } from "@vigie/bus";
 import type { VigieEvent } from "@vigie/contracts";
 import { describeError } from "@vigie/runtime";
 import { isStoreOutage, type PinnedConfig } from "@vigie/store";
-import type { ExtractorDeps } from "../deps.ts";
 import { type Candidate, type Job, jobOf } from "../job.ts";
 import { all } from "../model/ask-documents.ts";
 import type { Handling } from "./ask-later.ts";
@@ -36,7 +35,7 @@ function inTurns(candidates: readonly Candidate[]): Candidate[][] {
  * deferred until its outcome is published, so after a crash the stored outcome is published again.
  */
 export async function resumeReady(
-  { db, clock }: ExtractorDeps,
+  { db, clock }: ServiceDeps,
   { configOf, handle, abandon }: Handlers,
   stopping: AbortSignal,
 ): Promise<boolean> {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
+import type { ServiceDeps } from "@vigie/bus";
 import { grouped, type Running, repeat } from "@vigie/runtime";
 import { anyOf, type Db, insertRows } from "@vigie/store";
-import type { ExtractorDeps } from "../deps.ts";
 
 /** How long a dead extractor's pages stay out of reach. */
 const LEASE_MS = 15_000;
@@ -16,7 +16,7 @@ export interface Leases extends Running {
   drop(pageId: string): void;
 }
 
-export function startLeases({ db, clock, log }: Pick<ExtractorDeps, "db" | "clock" | "log">): Leases {
+export function startLeases({ db, clock, log }: Pick<ServiceDeps, "db" | "clock" | "log">): Leases {
   const holder = randomUUID();
   const held = new Set<string>();
   const until = () => new Date(clock().getTime() + LEASE_MS);

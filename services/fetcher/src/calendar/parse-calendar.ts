@@ -21,7 +21,7 @@ export interface CalendarContents {
 export function parseCalendar(
   text: string,
   zone: string,
-): { events: ParsedEvent[]; notes: string[] } | { problem: string } {
+): { events: ParsedEvent[]; unreadable: string[]; notes: string[] } | { problem: string } {
   const contents = readCalendar(text, zone);
   if ("problem" in contents) return contents;
   const leftOut = contents.rejected.map(({ title, reason }) => `"${clip(title, 60)}" was left out: ${reason}`).sort();
@@ -32,7 +32,8 @@ export function parseCalendar(
     const { uid: _, ...withoutUid } = event;
     return lastingUid ? event : withoutUid;
   });
-  return { events: inStableOrder(events), notes: fewNotes([...contents.notes, ...leftOut]) };
+  const unreadable = contents.rejected.map(({ title }) => title);
+  return { events: inStableOrder(events), unreadable, notes: fewNotes([...contents.notes, ...leftOut]) };
 }
 
 /** The same in the file's order, with every UID and the line of each bad event. */

@@ -1,20 +1,27 @@
-import { isAscii, isUtf8 } from "node:buffer";
 import { decodeBuffer } from "encoding-sniffer";
+import type { Format } from "../reading.ts";
 import { Unreachable } from "../unreachable.ts";
 
 /** A browser also heeds a declaration that comes late in the head. */
-const SNIFFED_BYTES = 16_384;
+const HEAD_BYTES = 16_384;
+/** In a calendar or a plain text, a `<meta>` is a part of some description and declares nothing. */
+const BYTE_ORDER_MARK_BYTES = 3;
 
-/** As browsers do, except that accents which are valid UTF-8 outrank a template's stale declaration. */
-export function decodeText(body: Buffer, contentType = ""): string {
-  if (!isAscii(body) && isUtf8(body)) return body.toString().replace(/^\ufeff/, "");
-  const transportLayerEncodingLabel = /charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1];
-  return decodeBuffer(body, { transportLayerEncodingLabel, maxBytes: SNIFFED_BYTES });
+export interface Labels {
+  format: Format;
+  contentType?: string;
+  /** The source's setting, which outranks what the site says. */
+  encoding?: string;
 }
 
 /** The text of an answer, which must have some. */
-export function textOfAnswer(body: Buffer, contentType?: string): string {
-  const text = decodeText(body, contentType);
+export function textOfAnswer(body: Buffer, { format, contentType = "", encoding }: Labels): string {
+  const text = decodeBuffer(body, {
+    userEncoding: encoding,
+    transportLayerEncodingLabel: /charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1],
+    defaultEncoding: "utf-8",
+    maxBytes: format === "calendar" || format === "text" ? BYTE_ORDER_MARK_BYTES : HEAD_BYTES,
+  });
   if (text.trim() === "") throw new Unreachable("the answer is blank; the site may be broken");
   return text;
 }

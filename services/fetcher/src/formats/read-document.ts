@@ -29,8 +29,8 @@ async function readCalendar(text: string, { zone, wantsEvents }: ReadSettings): 
   const { parseCalendar } = await import("../calendar/parse-calendar.ts");
   const parsed = parseCalendar(text, zone);
   if ("problem" in parsed) throw new Unreachable(parsed.problem);
-  const { events, notes } = parsed;
-  return readingOf("calendar", wantsEvents ? { events, notes } : { text: markupText(events, ""), notes });
+  const { events, unreadable, notes } = parsed;
+  return readingOf("calendar", wantsEvents ? { events, unreadable, notes } : { text: markupText(events, ""), notes });
 }
 
 function readPlainText(text: string): Reading {
@@ -72,7 +72,7 @@ export async function readDocument(reply: Reply, context: DocumentContext): Prom
     const read = await threads.convert({ body, contentType, url: url.href, settings });
     return "forwardsTo" in read ? { forwardsTo: new URL(read.forwardsTo) } : read;
   }
-  const text = textOfAnswer(body, contentType);
+  const text = textOfAnswer(body, { contentType, encoding: settings.encoding, format });
   if (format === "calendar") return readCalendar(text, settings);
   if (format === "feed") return readFeed(text, url, settings);
   if (format === "sitemap" || format === "sitemap-index") return readSitemap(text, format, url, settings);

@@ -14,7 +14,8 @@ export interface HtmlTask {
 export type HtmlResult = Reading | { forwardsTo: string };
 
 export default async function convert({ body, contentType, url, settings }: HtmlTask): Promise<HtmlResult> {
-  const html = textOfAnswer(Buffer.from(body.buffer, body.byteOffset, body.byteLength), contentType);
+  const bytes = Buffer.from(body.buffer, body.byteOffset, body.byteLength);
+  const html = textOfAnswer(bytes, { contentType, encoding: settings.encoding, format: "page" });
   const reading = await readHtml(html, new URL(url), settings);
   return "forwardsTo" in reading ? { forwardsTo: reading.forwardsTo.href } : reading;
 }

@@ -25,7 +25,7 @@ export interface Forward {
 }
 
 function markupOf(page: Survey, selected: Survey, url: string, { markup, zone }: ReadSettings) {
-  if (markup === "ignore") return { events: [], kinds: [], notes: [] };
+  if (markup === "ignore") return { events: [], kinds: [], notes: [], unreadable: [] };
   // What `select` leaves out must not come back through the markup, unless the markup is all that is read.
   return readMarkup(markup === "only" ? page : selected, { url, zone });
 }
@@ -69,6 +69,7 @@ export async function readHtml(
   const seen = { html, survey: page, blocks, hadConsentNotice, selected: selected !== undefined, rendered };
   const { wall, wallUnlessPoster, isMute, awaitsScripts } = findWall({
     ...seen,
+    isListOfEvents: settings.isEntry && settings.wantsEvents,
     leadsOn: leadsOn || Boolean(forwards),
   });
   if (wall) throw new Unreachable(wall);
@@ -96,7 +97,7 @@ export async function readHtml(
     // A list may leave the markup to the pages that it links to.
     if (!leadsOn)
       throw new Unreachable("the page has no event in its markup; remove markup: only, so that a model reads it");
-    return readingOf("page", { ...leads, events: markup.events, notes });
+    return readingOf("page", { ...leads, events: markup.events, unreadable: markup.unreadable, notes });
   }
   return readingOf("page", {
     ...leads,

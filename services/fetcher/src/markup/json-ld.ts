@@ -1,16 +1,19 @@
 import { counted } from "@vigie/contracts";
 import { jsonrepair } from "jsonrepair";
+import type { MarkupContext } from "./schema-org.ts";
 
 /** Repair is slower than parsing, and a block this long was not written by hand. */
 const MAX_REPAIR_LENGTH = 200_000;
 const DATED = /startDate|eventSchedule/i;
 
 /** The items of a page's JSON-LD blocks, when one of them may hold an event. */
-export function jsonLdItems(blocks: string[], notes: string[]): unknown[] {
+export function jsonLdItems(blocks: string[], { notes, unreadable }: MarkupContext): unknown[] {
   if (!blocks.some((block) => DATED.test(block))) return [];
   const items = blocks.map(parseBlock);
   const lost = blocks.filter((block, index) => items[index] === undefined && DATED.test(block)).length;
-  if (lost > 0) notes.push(`left out ${counted(lost, "JSON-LD block")} with events, for not being valid JSON`);
+  if (lost === 0) return items;
+  unreadable.push("");
+  notes.push(`left out ${counted(lost, "JSON-LD block")} with events, for not being valid JSON`);
   return items;
 }
 

@@ -19,6 +19,7 @@ export interface Markup {
   /** Those of `json-ld`, `microdata`, `wix` and `squarespace` that gave an event. */
   kinds: string[];
   notes: string[];
+  unreadable: string[];
 }
 
 /** The events that a page describes for machines. `zone` is for times that name none. */
@@ -26,10 +27,10 @@ export function readMarkup(
   { marked, links }: { marked: Element[]; links: string[] },
   { url, zone }: { url: string; zone: string },
 ): Markup {
-  const context = { url, zone, notes: [] };
+  const context = { url, zone, notes: [], unreadable: [] };
   const found = sortMarkup(marked);
   const byKind = Object.entries({
-    "json-ld": schemaOrgEvents(jsonLdItems(found.jsonLd, context.notes), context),
+    "json-ld": schemaOrgEvents(jsonLdItems(found.jsonLd, context), context),
     microdata: schemaOrgEvents([...found.scopes].map(microdataItem), context),
     wix: wixEvents(found.wix, links, context),
     squarespace: found.squarespace.flatMap((entry) => squarespaceEvent(entry, context)),
@@ -38,6 +39,7 @@ export function readMarkup(
     events: inStableOrder(mergeEvents(byKind.flatMap(([, events]) => inStableOrder(events)))),
     kinds: byKind.flatMap(([kind, events]) => (events.length > 0 ? kind : [])),
     notes: fewNotes(context.notes),
+    unreadable: context.unreadable,
   };
 }
 

@@ -10,6 +10,8 @@ export interface MarkupContext {
   url: string;
   zone: string;
   notes: string[];
+  /** As in a snapshot. */
+  unreadable: string[];
 }
 
 type Lookup = (value: unknown, key: string) => unknown;
@@ -64,7 +66,7 @@ function datesOf(node: Node): Node[] {
   return parts.map((part) => ({ ...node, endDate: undefined, eventSchedule: undefined, ...part }));
 }
 
-function toEvents(node: Node, get: Lookup, { url, zone, notes }: MarkupContext): ParsedEvent[] {
+function toEvents(node: Node, get: Lookup, { url, zone, notes, unreadable }: MarkupContext): ParsedEvent[] {
   const text = (value: unknown, key: string) => plainText(stringOf(get(value, key)));
   const nameOf = (value: unknown) => text(value, "name") ?? plainText(stringOf(value));
   const title = text(node, "name");
@@ -73,7 +75,9 @@ function toEvents(node: Node, get: Lookup, { url, zone, notes }: MarkupContext):
   const times = schedules.length > 0 ? schedules : timesOf(node, written, get, zone);
   if (!title || times.length === 0) {
     const why = title ? `"${clip(title, 60)}" has no date that can be read` : "an event has no name";
-    if (written ?? node.eventSchedule) notes.push(`in the page's markup, ${why}`);
+    if (!(written ?? node.eventSchedule)) return [];
+    notes.push(`in the page's markup, ${why}`);
+    if (title) unreadable.push(title);
     return [];
   }
   const place = get(node, "location");

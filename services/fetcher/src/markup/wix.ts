@@ -6,13 +6,18 @@ import { readCertainDate } from "./read-date.ts";
 import type { MarkupContext } from "./schema-org.ts";
 
 /** The events of a Wix Events widget, from the page's `wix-warmup-data` script. `links` are the page's own. */
-export function wixEvents(json: string, links: string[], { url, zone, notes }: MarkupContext): ParsedEvent[] {
+export function wixEvents(
+  json: string,
+  links: string[],
+  { url, zone, notes, unreadable }: MarkupContext,
+): ParsedEvent[] {
   if (!json.includes('"scheduling"')) return [];
   let data: unknown;
   try {
     data = JSON.parse(json);
   } catch {
     notes.push("the page's Wix data is not valid JSON, and was left out");
+    unreadable.push("");
     return [];
   }
   // The data names an event's page by its last segment only, and each site has its own folder for them.

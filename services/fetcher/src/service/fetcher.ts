@@ -1,16 +1,15 @@
+import type { ServiceDeps } from "@vigie/bus";
 import { clip, createEvent, type EventOf, pageRef } from "@vigie/contracts";
-import { type Env, type Running, redactor, together } from "@vigie/runtime";
+import { type Running, redactor, together } from "@vigie/runtime";
 import { pinnedConfigs, snapshotContent } from "@vigie/store";
 import { htmlThreads } from "../html/html-threads.ts";
 import { createSourceReader } from "../read-source.ts";
 import type { SourceItem } from "../source-reader.ts";
-import type { ServiceDeps } from "./deps.ts";
 import { type Found, sourceReporter, unreachable } from "./report-source.ts";
 import { followSchedule } from "./schedule.ts";
 import { sourcesOfRun, startRun } from "./start-run.ts";
 
 export interface FetcherDeps extends ServiceDeps {
-  env: Env;
   baseDir: string;
   /** False in a one-off command, which must not start a scheduled run. */
   resident: boolean;

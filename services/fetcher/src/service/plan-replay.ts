@@ -1,3 +1,4 @@
+import type { ServiceDeps } from "@vigie/bus";
 import {
   type Config,
   configSchema,
@@ -9,7 +10,6 @@ import {
   type SourceConfig,
 } from "@vigie/contracts";
 import { getJsonContent, touchContents } from "@vigie/store";
-import type { ServiceDeps } from "./deps.ts";
 import type { RunPlan } from "./plan-run.ts";
 
 export interface ReplayPlan extends RunPlan {

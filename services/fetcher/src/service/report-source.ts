@@ -1,3 +1,4 @@
+import type { ServiceDeps } from "@vigie/bus";
 import { clip, createEvent, type EventOf, pageRef, type VigieEvent } from "@vigie/contracts";
 import { grouped } from "@vigie/runtime";
 import {
@@ -9,7 +10,6 @@ import {
   storeOnce,
   throughOutage,
 } from "@vigie/store";
-import type { ServiceDeps } from "./deps.ts";
 
 /** One page's fetch result, with the contents that it refers to. */
 export interface Found {

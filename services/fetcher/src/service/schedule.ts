@@ -1,7 +1,7 @@
+import type { ServiceDeps } from "@vigie/bus";
 import { runIdAt, runRequested } from "@vigie/contracts";
 import { type Running, repeat } from "@vigie/runtime";
 import { Cron } from "croner";
-import type { ServiceDeps } from "./deps.ts";
 
 /** The last tick after `since`, up to `now`. Of several that were missed, only the last is made up. */
 function dueTick(cron: Cron, since: Date, now: Date): Date | undefined {

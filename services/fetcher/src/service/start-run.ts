@@ -1,7 +1,7 @@
+import type { ServiceDeps } from "@vigie/bus";
 import { createEvent, type EventOf, runSourcesSchema, sourceUrl } from "@vigie/contracts";
 import { getJsonContent, jsonContent, pinConfig, putContents, storedEvents, storeOnce } from "@vigie/store";
 import pLimit from "p-limit";
-import type { ServiceDeps } from "./deps.ts";
 import { planReplay, type ReplayPlan } from "./plan-replay.ts";
 import { planRun, type RunPlan } from "./plan-run.ts";
 import { type Found, type ReportSource, unreachable } from "./report-source.ts";

@@ -18,6 +18,8 @@ export interface Seen {
   /** Only the part named by `select` was taken. When it is empty, that is an empty list. */
   selected: boolean;
   rendered: boolean;
+  /** The owner named this very page as one that lists events. */
+  isListOfEvents: boolean;
 }
 
 export interface Verdict {
@@ -102,6 +104,15 @@ function awaitsScripts({ survey, text, isMainDated, leadsOn, rendered }: Page): 
   return survey.hasEmptyMount || survey.hasEmptyList || says.LOADING.test(text) || says.PLACEHOLDER.test(text);
 }
 
+const UNFILLED_LIST =
+  "the page gives no date, and its list is an empty element for scripts to fill; set render: true or, if the list is only empty, name it under select";
+
+/** The other signs of `awaitsScripts` are as often those of a map or a gallery, and get only a note. */
+function lacksItsList(page: Page): boolean {
+  const { survey, isListOfEvents, selected, text } = page;
+  return isListOfEvents && !selected && survey.hasEmptyList && awaitsScripts(page) && !says.NOTHING_IS_ON.test(text);
+}
+
 function isShell({ survey, html, text, prose, selected, isTiny, size, mainSize }: Page): boolean {
   if (!isTiny || !survey.hasScripts) return false;
   if (survey.hasEmptyMount || says.LOADING.test(text) || says.NEEDS_SCRIPTS.test(text) || says.PLACEHOLDER.test(text))
@@ -141,7 +152,7 @@ function emptyWall(page: Page): string | undefined {
   if (!page.survey.hasEmptyMount && isConsentOnly(page)) {
     return "the page shows only a cookie notice; try render: true, or use the site's calendar or feed";
   }
-  if (!isShell(page)) return undefined;
+  if (!isShell(page)) return lacksItsList(page) ? UNFILLED_LIST : undefined;
   return page.rendered
     ? "the page stays empty even after its scripts have run; use the site's calendar or feed"
     : "the page is an empty shell that scripts fill in; set render: true on this source";

@@ -1,15 +1,15 @@
-import { createEvent, type Notice, type RunSummary } from "@vigie/contracts";
+import { createEvent, type RunSummary } from "@vigie/contracts";
 import { type Db, json } from "@vigie/store";
-import { sql } from "kysely";
-import type { Moment } from "../deps.ts";
 import { applyObservation, lockIncidents } from "../incidents/apply.ts";
 import { judgeRun } from "../judge/judge-run.ts";
 import { recoveriesOf } from "../judge/recovery.ts";
 import { alertOf } from "../messages/explain.ts";
+import type { Moment } from "../moment.ts";
 import { enqueueEvents, replaceHeartbeat, retryAtOnce } from "../outbox/enqueue.ts";
 import type { RunRow } from "../tally/counts.ts";
 import { gatherEvidence } from "./gather-evidence.ts";
 import { gapsOf, markLost } from "./lost-pages.ts";
+import { noticesOfRun } from "./notices.ts";
 import { updatePageStates } from "./page-states.ts";
 
 /**
@@ -46,7 +46,7 @@ export function closeRun(
 
     await retryAtOnce(trx);
     const observation = { findings, clears: recoveriesOf(evidence), time: run.started_at ?? run.opened_at, runId };
-    await applyObservation(trx, observation, moment, { summary, notices: await takeNotices(trx, runId) });
+    await applyObservation(trx, observation, moment, { summary, notices: await noticesOfRun(trx, run, moment.now) });
     const wasGood = run.verdict !== null && run.verdict !== "failed";
     if (run.scope === "full" && !wasGood) await replaceHeartbeat(trx, summary, moment);
     return summary;
@@ -66,17 +66,4 @@ export async function saveClosure(trx: Db, run: RunRow, summary: RunSummary, rev
     })
     .where("id", "=", run.id)
     .execute();
-}
-
-/** Each notice goes into one message, however often its run is judged. */
-export async function takeNotices(trx: Db, runId: string): Promise<Notice[]> {
-  const { rows } = await sql<{ notices: Notice[] }>`
-    update run_pages set notices = null from run_pages pending
-    where pending.run_id = ${runId} and pending.notices is not null
-      and (run_pages.run_id, run_pages.page_id) = (pending.run_id, pending.page_id)
-    returning pending.notices`.execute(trx);
-  // An event that two pages list is reported by both.
-  const all = rows.flatMap((row) => row.notices);
-  const distinct = new Map(all.map((notice) => [`${notice.start} ${notice.recordId} ${notice.change}`, notice]));
-  return [...distinct.values()].sort((a, b) => a.start.localeCompare(b.start));
 }

@@ -3,7 +3,6 @@ import { hasCurrentRecord } from "@vigie/records";
 import { dayOf, daysBetween } from "@vigie/runtime";
 import { type Db, runOfRow } from "@vigie/store";
 import { sql } from "kysely";
-import type { Moment } from "../deps.ts";
 import {
   type AttemptTally,
   ENOUGH_SOURCES,
@@ -14,6 +13,7 @@ import {
   type StuckPages,
 } from "../judge/evidence.ts";
 import { MAX_PROOFS } from "../judge/judge-run.ts";
+import type { Moment } from "../moment.ts";
 import type { RunRow } from "../tally/counts.ts";
 
 /** The database does the grouping, so that a run of any size is judged on a few rows for each source. */

@@ -1,6 +1,6 @@
+import type { ServiceDeps } from "@vigie/bus";
 import { describeError, within } from "@vigie/runtime";
 import { sql } from "kysely";
-import type { MonitorDeps } from "../deps.ts";
 
 export const CONSUMER = "monitor";
 const WORKERS = ["extractor", "fetcher"];
@@ -14,12 +14,12 @@ export interface Outage {
 
 /** What this process knows of the bus and the store, kept in memory since either may be what is down. */
 export class Steadiness {
-  readonly #deps: MonitorDeps;
+  readonly #deps: ServiceDeps;
   readonly #outages = new Map<Outage["part"], Outage>();
   #steadySince: Date;
   #queuedAt = 0;
 
-  constructor(deps: MonitorDeps) {
+  constructor(deps: ServiceDeps) {
     this.#deps = deps;
     // Whatever stopped the monitor may have stopped the other services too.
     this.#steadySince = deps.clock();

@@ -1,5 +1,6 @@
+import type { ServiceDeps } from "@vigie/bus";
 import type { Config } from "@vigie/contracts";
-import { type MonitorDeps, momentOf } from "../deps.ts";
+import { momentOf } from "../moment.ts";
 import { looksComplete, type RunRow } from "../tally/counts.ts";
 import { tallyAll } from "../tally/tally.ts";
 import { closeRun } from "./close-run.ts";
@@ -18,11 +19,11 @@ function hasGoneQuiet(run: RunRow, config: Config, now: Date, steadySeconds: num
   return silentSeconds >= idleSeconds && steadySeconds >= Math.min(idleSeconds, RECOVERY_SECONDS);
 }
 
-function unjudgedRuns({ db }: MonitorDeps) {
+function unjudgedRuns({ db }: ServiceDeps) {
   return db.selectFrom("runs").selectAll().where("unjudged", "=", true).orderBy("opened_at").execute();
 }
 
-async function close(deps: MonitorDeps, runId: string, givesUp: (run: RunRow) => boolean, onClosed: () => void) {
+async function close(deps: ServiceDeps, runId: string, givesUp: (run: RunRow) => boolean, onClosed: () => void) {
   const summary = await closeRun(deps.db, runId, givesUp, await momentOf(deps));
   if (!summary) return;
   onClosed();
@@ -31,7 +32,7 @@ async function close(deps: MonitorDeps, runId: string, givesUp: (run: RunRow) =>
 }
 
 /** Closes the windows that are complete or have gone quiet. One that cannot be closed does not hold up the others. */
-export async function closeDueRuns(deps: MonitorDeps, steadiness: Steadiness, onClosed: () => void): Promise<void> {
+export async function closeDueRuns(deps: ServiceDeps, steadiness: Steadiness, onClosed: () => void): Promise<void> {
   const runs = await unjudgedRuns(deps);
   if (runs.length === 0) return;
   const { config, now } = await momentOf(deps);
@@ -59,7 +60,7 @@ export async function closeDueRuns(deps: MonitorDeps, steadiness: Steadiness, on
 export type PagesToCome = ReadonlyMap<string, number>;
 
 /** For a process that knows it is alone: nobody is left to finish an open run, unless all it lacks is `toCome`. */
-export async function closeAbandonedRuns(deps: MonitorDeps, toCome: PagesToCome, onClosed: () => void): Promise<void> {
+export async function closeAbandonedRuns(deps: ServiceDeps, toCome: PagesToCome, onClosed: () => void): Promise<void> {
   const isAbandoned = (run: RunRow) =>
     !toCome.has(run.id) || !looksComplete({ ...run, pages_expected: run.pages_expected - (toCome.get(run.id) ?? 0) });
   for (const { id } of await unjudgedRuns(deps)) {
@@ -72,7 +73,7 @@ export async function closeAbandonedRuns(deps: MonitorDeps, toCome: PagesToCome,
 }
 
 /** Read before any transaction begins: the in-process bus keeps its history in the store, on the same connection. */
-export async function eventsOfRun({ bus }: Pick<MonitorDeps, "bus">, runId: string) {
+export async function eventsOfRun({ bus }: Pick<ServiceDeps, "bus">, runId: string) {
   const events = [];
   for await (const event of bus.history({ runId })) events.push(event);
   return events;

@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { createEvent, type Notice, type RunSummary } from "@vigie/contracts";
 import { type Db, lockForTransaction, upsertRows } from "@vigie/store";
 import { alertChannels } from "../channels/channels.ts";
-import type { Moment } from "../deps.ts";
 import type { Observation } from "../judge/finding.ts";
 import { composeMessage } from "../messages/compose.ts";
 import { alertOf } from "../messages/explain.ts";
+import type { Moment } from "../moment.ts";
 import { enqueueEvents, enqueueMessage } from "../outbox/enqueue.ts";
 import { decideIncidents, type Holding, type IncidentRow } from "./decide.ts";
 

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { type AlertKind, type Config, localTimeSchema, type Notice, type RunSummary } from "@vigie/contracts";
 import type { RecordView } from "@vigie/records";
-import type { Moment } from "../deps.ts";
 import type { Finding } from "../judge/finding.ts";
+import type { Moment } from "../moment.ts";
 import { explain, type Language, languageOf, quoted } from "./explain.ts";
 import type { Message, Section } from "./message.ts";
 

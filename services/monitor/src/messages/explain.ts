@@ -1,7 +1,7 @@
 import { type Alert, type AlertKind, type Config, clip } from "@vigie/contracts";
 import { type Env, redactor } from "@vigie/runtime";
-import type { Moment } from "../deps.ts";
 import type { Finding } from "../judge/finding.ts";
+import type { Moment } from "../moment.ts";
 import { english } from "./en.ts";
 import { french } from "./fr.ts";
 import type { Formats, Wording } from "./wording.ts";

@@ -1,5 +1,5 @@
+import type { ServiceDeps } from "@vigie/bus";
 import { together } from "@vigie/runtime";
-import type { MonitorDeps } from "../deps.ts";
 import { type Wakeable, wakeable } from "../wakeable.ts";
 import { deliverDue } from "./deliver.ts";
 import { retryAtOnce } from "./enqueue.ts";
@@ -12,7 +12,7 @@ export interface Courier extends Wakeable {
 }
 
 /** Empties the outbox. Each channel has its own loop, so that a slow one delays no other. */
-export function startCourier(deps: MonitorDeps): Courier {
+export function startCourier(deps: ServiceDeps): Courier {
   const { db, log } = deps;
   const stopping = new AbortController();
   let isOpen = false;

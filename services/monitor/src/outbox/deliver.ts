@@ -1,11 +1,12 @@
+import type { ServiceDeps } from "@vigie/bus";
 import { alertSettings, type VigieEvent } from "@vigie/contracts";
 import { backoffMs, DAY_MS, within } from "@vigie/runtime";
 import { anyOf, type Db, type Row, throughOutage } from "@vigie/store";
 import { sql } from "kysely";
 import { ChannelError } from "../channels/channel-error.ts";
 import { type Channel, pingHeartbeat, sendMessage } from "../channels/channels.ts";
-import { type Moment, type MonitorDeps, momentOf } from "../deps.ts";
 import type { Message } from "../messages/message.ts";
+import { type Moment, momentOf } from "../moment.ts";
 
 type OutboxRow = Row<"outbox">;
 
@@ -35,7 +36,7 @@ async function claim(db: Db, channel: Channel, now: Date): Promise<OutboxRow[]> 
  * Sends what is due on one channel, oldest first. A row is deleted after its delivery, so a crash in between repeats
  * a message instead of losing it.
  */
-export async function deliverDue(deps: MonitorDeps, channel: Channel, stopping: AbortSignal): Promise<void> {
+export async function deliverDue(deps: ServiceDeps, channel: Channel, stopping: AbortSignal): Promise<void> {
   const { db, clock, log } = deps;
   const stored = (query: { execute(): Promise<unknown> }) => throughOutage(() => query.execute(), log, stopping);
   const update = (rows: OutboxRow[]) => db.updateTable("outbox").where(among(rows));
@@ -70,7 +71,7 @@ async function park(db: Db, rows: OutboxRow[], now: Date): Promise<void> {
   await db.updateTable("outbox").set(parked).where(among(rows)).execute();
 }
 
-async function send(deps: MonitorDeps, row: OutboxRow, moment: Moment): Promise<ChannelError | undefined> {
+async function send(deps: ServiceDeps, row: OutboxRow, moment: Moment): Promise<ChannelError | undefined> {
   const { config, env, now } = moment;
   const { channel, run_id: runId, payload } = row;
   try {

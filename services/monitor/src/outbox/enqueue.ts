@@ -1,8 +1,8 @@
 import { alertSettings, type RunSummary, type VigieEvent } from "@vigie/contracts";
 import { type Db, insertRows } from "@vigie/store";
 import type { AlertChannel } from "../channels/channels.ts";
-import type { Moment } from "../deps.ts";
 import type { Message } from "../messages/message.ts";
+import type { Moment } from "../moment.ts";
 
 export async function enqueueMessage(trx: Db, message: Message, channels: AlertChannel[], now: Date, runId?: string) {
   const rows = channels.map((channel) => ({ channel, run_id: runId ?? null, payload: message, created_at: now }));

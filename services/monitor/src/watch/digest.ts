@@ -2,8 +2,8 @@ import { alertSettings } from "@vigie/contracts";
 import { listRecords } from "@vigie/records";
 import { type Db, lockForTransaction } from "@vigie/store";
 import { Cron } from "croner";
-import type { Moment } from "../deps.ts";
 import { composeDigest, MAX_LISTED } from "../messages/compose.ts";
+import type { Moment } from "../moment.ts";
 import { enqueueMessage } from "../outbox/enqueue.ts";
 import { markedSince, setMark } from "./marks.ts";
 

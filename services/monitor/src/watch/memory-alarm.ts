@@ -1,13 +1,14 @@
+import type { ServiceDeps } from "@vigie/bus";
 import { alertSettings } from "@vigie/contracts";
 import { backoffMs } from "@vigie/runtime";
 import { ChannelError } from "../channels/channel-error.ts";
 import { type AlertChannel, alertChannels, sendMessage } from "../channels/channels.ts";
 import type { Outage } from "../close/steadiness.ts";
-import type { Moment, MonitorDeps } from "../deps.ts";
 import { isReminderDue } from "../incidents/decide.ts";
 import type { Finding } from "../judge/finding.ts";
 import { composeMessage, type News } from "../messages/compose.ts";
 import type { Message } from "../messages/message.ts";
+import type { Moment } from "../moment.ts";
 
 const DEFAULT_OUTAGE_SECONDS = 120;
 
@@ -27,9 +28,9 @@ export function outageFinding(outages: readonly Outage[], { config, now }: Momen
 export class MemoryAlarm {
   readonly unsent = new Map<AlertChannel, { message: Message; failures: number; retryAtMs: number }>();
   notifiedAt: Date | undefined;
-  readonly #log: MonitorDeps["log"];
+  readonly #log: ServiceDeps["log"];
 
-  constructor(log: MonitorDeps["log"]) {
+  constructor(log: ServiceDeps["log"]) {
     this.#log = log;
   }
 

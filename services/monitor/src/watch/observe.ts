@@ -1,8 +1,8 @@
 import type { AlertKind } from "@vigie/contracts";
 import { type Db, openIncidents } from "@vigie/store";
-import type { Moment } from "../deps.ts";
 import { applyObservation, lockIncidents } from "../incidents/apply.ts";
 import type { Finding, Observation } from "../judge/finding.ts";
+import type { Moment } from "../moment.ts";
 
 /** Two replicas may disagree, one having lost the bus. Taking turns to raise and resolve would flood the mailbox. */
 const UNSEEN_MS = 10_000;

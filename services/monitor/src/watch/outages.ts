@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
+import type { ServiceDeps } from "@vigie/bus";
 import { createEvent } from "@vigie/contracts";
 import { describeError, repeat, within } from "@vigie/runtime";
 import { insertRows } from "@vigie/store";
 import type { Outage } from "../close/steadiness.ts";
-import { type Moment, type MonitorDeps, momentOf } from "../deps.ts";
 import { lockIncidents, NO_RUN } from "../incidents/apply.ts";
 import { alertOf } from "../messages/explain.ts";
+import { type Moment, momentOf } from "../moment.ts";
 import { enqueueMessage } from "../outbox/enqueue.ts";
 import { MemoryAlarm, type OutageFinding, outageFinding } from "./memory-alarm.ts";
 import { clear, raise } from "./observe.ts";
@@ -20,7 +21,7 @@ interface Unstored {
 }
 
 /** Returns the function to call with what is down. While the database is up, an outage is an incident like another. */
-export function outageWatcher(deps: MonitorDeps): (outages: readonly Outage[]) => Promise<void> {
+export function outageWatcher(deps: ServiceDeps): (outages: readonly Outage[]) => Promise<void> {
   let unstored: Unstored | undefined;
   return async (outages) => {
     const moment = await momentOf(deps);
@@ -38,7 +39,7 @@ export function outageWatcher(deps: MonitorDeps): (outages: readonly Outage[]) =
 }
 
 /** With no database to take turns in, the replica whose event is first in the stream sends the alert. */
-async function openUnstored({ bus, log }: MonitorDeps, finding: OutageFinding, moment: Moment): Promise<Unstored> {
+async function openUnstored({ bus, log }: ServiceDeps, finding: OutageFinding, moment: Moment): Promise<Unstored> {
   const id = randomUUID();
   const isFirst = async () => {
     const body = { incidentId: id, alert: alertOf(finding, moment), subjects: finding.subjects };
@@ -57,7 +58,7 @@ async function openUnstored({ bus, log }: MonitorDeps, finding: OutageFinding, m
 }
 
 /** Once the database is back, the alert becomes an ordinary incident, and ends like one. */
-async function store({ db }: MonitorDeps, { id, finding, alarm }: Unstored, moment: Moment): Promise<void> {
+async function store({ db }: ServiceDeps, { id, finding, alarm }: Unstored, moment: Moment): Promise<void> {
   if (!alarm) return;
   const times = { opened_at: finding.facts.since, seen_at: moment.now, notified_at: alarm.notifiedAt ?? null };
   await db.transaction().execute(async (trx) => {
@@ -74,7 +75,7 @@ async function store({ db }: MonitorDeps, { id, finding, alarm }: Unstored, mome
  * says when it is over.
  */
 export async function alertWhileOpening<Result>(
-  deps: Pick<MonitorDeps, "config" | "env" | "clock" | "log">,
+  deps: Pick<ServiceDeps, "config" | "env" | "clock" | "log">,
   part: Outage["part"],
   opening: Promise<Result>,
 ): Promise<Result> {

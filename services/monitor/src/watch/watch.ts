@@ -1,7 +1,8 @@
+import type { ServiceDeps } from "@vigie/bus";
 import { crawlHealth, type Db, expectationKey } from "@vigie/store";
 import type { Steadiness } from "../close/steadiness.ts";
-import type { Moment, MonitorDeps } from "../deps.ts";
 import { MAX_PROOFS } from "../judge/judge-run.ts";
+import type { Moment } from "../moment.ts";
 import { sendDigestIfDue } from "./digest.ts";
 import { markedSince } from "./marks.ts";
 import { clear, raise } from "./observe.ts";
@@ -10,7 +11,7 @@ import { clear, raise } from "./observe.ts";
 const MAKE_UP_SECONDS = 10;
 
 /** Looks for what no run can report. */
-export async function watch(deps: MonitorDeps, steadiness: Steadiness): Promise<void> {
+export async function watch(deps: ServiceDeps, steadiness: Steadiness): Promise<void> {
   const { config, problem } = await deps.config();
   const moment = { config, env: deps.env, now: deps.clock() };
   await watchRuns(deps.db, steadiness, moment);
