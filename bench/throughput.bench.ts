@@ -56,30 +56,34 @@ export default async function throughput({ corpus, quick, figure, scoped }) {
   figure(`Crawlee, ${grouping(few)} ${corpus ? "saved" : "sample"} pages`, crawleeRate, { unit });
   figure("Creating the embedded store, once; not counted below", await scoped(storeCreationSeconds), { unit: "s" });
 
-  const small = {};
   for (const [mode, name] of Object.entries(MODES)) {
     const seconds = median(rounds.map((round) => round[mode].seconds));
-    small[mode] = rounds.find((round) => round[mode].seconds === seconds)[mode];
     const ratios = rounds.map((round) => round.crawlee / round[mode].seconds);
     const each = ratios.map((ratio) => ratio.toFixed(2)).join(", ");
-    figure(`${name}: ${grouping(few)} pages, ${grouping(small[mode].report.records.created)} records`, few / seconds, {
-      unit,
-    });
+    figure(
+      `${name}: ${grouping(few)} pages, ${grouping(rounds[0][mode].report.records.created)} records`,
+      few / seconds,
+      {
+        unit,
+      },
+    );
     figure(`${name}: times Crawlee's best, median of ${each}`, median(ratios), goal({ atLeast: 2 }));
   }
   for (const [mode, name] of Object.entries(MODES)) {
+    const before = await scoped(() => vigieRun(mode, first));
     const large = await scoped(() => vigieRun(mode, pages));
+    const after = await scoped(() => vigieRun(mode, first));
     const growth = { unit: "times", ...goal({ atMost: many / few }) };
     figure(`${name}: ${grouping(many)} pages`, many / large.seconds, { unit });
-    figure(`${name}: time against ${grouping(few)} pages`, large.seconds / small[mode].seconds, growth);
+    figure(
+      `${name}: time against ${grouping(few)} pages`,
+      (2 * large.seconds) / (before.seconds + after.seconds),
+      growth,
+    );
     for (const [process, megabytes] of Object.entries(large.peaks)) {
       const atMost = mode === "services" ? SERVICE_MEGABYTES : undefined;
       figure(`${name}: peak memory of the ${process}`, megabytes, { unit: "MB", atMost });
-      figure(
-        `${name}: the ${process}'s against ${grouping(few)} pages`,
-        megabytes / small[mode].peaks[process],
-        growth,
-      );
+      figure(`${name}: the ${process}'s against ${grouping(few)} pages`, megabytes / before.peaks[process], growth);
     }
   }
 }

@@ -1,7 +1,10 @@
 import { eventSchema, type VigieEvent } from "@vigie/contracts";
-import { type Db, insertRows } from "@vigie/store";
+import { type Db, insertRows, UNSYNCED } from "@vigie/store";
 
-/** Appends events, and returns the ids that the log did not hold yet. */
+/**
+ * Appends events, and returns the ids that the log did not hold yet. They reach the disk with the first thing that
+ * comes of them; a crash before that loses the queues in memory too.
+ */
 export async function appendEvents(db: Db, events: readonly VigieEvent[]): Promise<Set<string>> {
   const rows = events.map((event) => ({
     id: event.id,
@@ -12,7 +15,7 @@ export async function appendEvents(db: Db, events: readonly VigieEvent[]): Promi
   }));
   const added = await insertRows(db, "event_log", rows)
     .onConflict((conflict) => conflict.column("id").doNothing())
-    .returning("id")
+    .returning(["id", UNSYNCED])
     .execute();
   return new Set(added.map((row) => row.id));
 }

@@ -306,3 +306,13 @@ describe("a calendar feed", () => {
     ]);
   });
 });
+
+test("a source's second page finds its record, though forty sources give that title on that day", async () => {
+  const { apply, clock, list } = await calendar();
+  const sources = Array.from({ length: 40 }, (_, index) => `school${index}`);
+  const text = "samedi 13 mars 2027, 20h30 : Soirée swing";
+  for (const source of sources) await apply([readingOf(text, clock(), { source })]);
+  expect(await list()).toHaveLength(40);
+  for (const source of sources.slice(0, 10)) await apply([readingOf(text, clock(), { source, path: "/news" })]);
+  expect(await list()).toHaveLength(40);
+});

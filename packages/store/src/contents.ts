@@ -2,7 +2,7 @@ import { type Snapshot, sha256 } from "@vigie/contracts";
 import { type Expression, sql } from "kysely";
 import type { z } from "zod";
 import type { Db } from "./database.ts";
-import { anyOf, json } from "./rows.ts";
+import { anyOf, json, type Write, writeAtOnce } from "./rows.ts";
 
 /** Text or an image, stored once under its hash. */
 export interface Content {
@@ -48,22 +48,25 @@ export async function touchContents(db: Db, hashes: readonly string[], now: Date
   return stored;
 }
 
-/** Sends only the bodies that the store lacks. */
-export async function putContents(db: Db, contents: readonly Content[], now: Date): Promise<void> {
+/** Marks the contents that the store has as in use, and gives the write that adds the others. */
+export async function contentsWrite(db: Db, contents: readonly Content[], now: Date): Promise<Write> {
   const byHash = new Map(contents.map((content) => [content.hash, content]));
   for (const hash of await touchContents(db, [...byHash.keys()], now)) byHash.delete(hash);
-  if (byHash.size === 0) return;
+  if (byHash.size === 0) return undefined;
   const rows = [...byHash.values()].map(({ hash, body, parts }) => ({
     hash,
     body,
     parts: json(parts),
     used_at: now,
   }));
-  await db
+  return db
     .insertInto("contents")
     .values(rows)
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+    .onConflict((conflict) => conflict.doNothing());
+}
+
+export async function putContents(db: Db, contents: readonly Content[], now: Date): Promise<void> {
+  await writeAtOnce(db, [await contentsWrite(db, contents, now)]);
 }
 
 /** The bodies that exist, by hash. */

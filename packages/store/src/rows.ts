@@ -48,9 +48,9 @@ export type Write = OperationNodeSource | undefined;
  * Makes several writes in one statement, and so in one round trip. They run in no set order and do not see each
  * other's rows, so no two may touch the same row.
  */
-export async function writeAtOnce(db: Db, writes: readonly Write[]): Promise<void> {
+export async function writeAtOnce(db: Db, writes: readonly Write[], { unsynced = false } = {}): Promise<void> {
   const parts = writes.flatMap((write, index) => (write ? sql`${sql.raw(`write${index}`)} as (${write})` : []));
-  if (parts.length > 0) await sql`with ${sql.join(parts)} select`.execute(db);
+  if (parts.length > 0) await sql`with ${sql.join(parts)} select ${unsynced ? UNSYNCED : sql``}`.execute(db);
 }
 
 /** Inserts rows, or overwrites the given columns of those whose key exists. No two rows may share a key. */
@@ -70,6 +70,12 @@ export function upsert<Table extends keyof Tables>(
 export function upsertRows<Table extends keyof Tables>(...given: Parameters<typeof upsert<Table>>): Promise<void> {
   return writeAtOnce(given[0], [upsert(...given)]);
 }
+
+/**
+ * Add it to what a lone statement returns, and its commit does not wait for the disk: the next one that waits does so
+ * for both. Only for a write whose loss in a crash is no worse than a crash just before it.
+ */
+export const UNSYNCED = sql<string>`set_config('synchronous_commit', 'off', true)`.as("unsynced");
 
 /** Makes transactions that name the same lock take turns. It is released when the transaction ends. */
 export async function lockForTransaction(trx: Db, name: string): Promise<void> {

@@ -3,13 +3,14 @@ import { grouped } from "@vigie/runtime";
 import {
   anyOf,
   type Content,
+  contentsWrite,
   type Db,
   getContents,
-  putContents,
   type Row,
   throughOutage,
   touchContents,
-  upsertRows,
+  upsert,
+  writeAtOnce,
 } from "@vigie/store";
 import manifest from "../../../package.json" with { type: "json" };
 import { header, type Reply } from "./net/transport.ts";
@@ -34,7 +35,7 @@ export interface HttpCache {
   /** An entry is returned only while its content is stored, and that content is marked as in use. */
   recall<Detail>(key: string): Promise<Remembered<Detail> | undefined>;
   content(hash: string): Promise<Uint8Array | undefined>;
-  /** Stores the contents first, so that no validator outlives a crash without what it stands for. */
+  /** Stores the contents with it, so that no validator outlives a crash without what it stands for. */
   remember<Detail>(key: string, entry: Remembered<Detail>, contents: Content[]): Promise<void>;
 }
 
@@ -96,13 +97,11 @@ export function createHttpCache({ db, clock, log }: ReaderDeps): HttpCache {
           used_at: now,
         }),
       );
+      const contents = entries.flatMap((entry) => entry.contents);
       await throughOutage(async () => {
-        await putContents(
-          db,
-          entries.flatMap(({ contents }) => contents),
-          now,
-        );
-        await upsertRows(db, "http_cache", ["key"], rows);
+        const write = await contentsWrite(db, contents, now);
+        // Nothing refers to them before the page's result is stored, which does wait for the disk.
+        await writeAtOnce(db, [write, upsert(db, "http_cache", ["key"], rows)], { unsynced: true });
       }, log);
       return entries.map(() => undefined);
     },

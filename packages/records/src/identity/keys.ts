@@ -3,7 +3,7 @@ import { DAY_MS } from "@vigie/runtime";
 import { unique } from "../data.ts";
 import { dayPart, exists, timePart, wallMs } from "../dates/local-time.ts";
 import { seriesStarts } from "../dates/occurrences.ts";
-import { eventOf, IMPORT, isEvent, type RecordState } from "../record.ts";
+import { eventOf, IMPORT, isEvent, type RecordState, type Sighting } from "../record.ts";
 import { isSeries, startKey } from "./same-event.ts";
 import { compareTitles, isAkin, readTitle } from "./titles.ts";
 import { significantWords } from "./words.ts";
@@ -29,6 +29,11 @@ function keysAt(day: string, start: string, event: EventData, sources: string[],
   ].map((text) => text.slice(0, MAX_KEY_LENGTH));
 }
 
+/** For the key of a title on one source: that of the title on any source, which has all its records. Else no key. */
+export function broaderKey(key: string): string {
+  return /^[^|@#]+\|[^|]*(?=\|)/.exec(key)?.[0] ?? "|";
+}
+
 function datedKeys(event: EventData, sources: string[], wordCount: number): string[] {
   return keysAt(dayPart(event.start), startKey(event), event, sources, wordCount);
 }
@@ -44,9 +49,15 @@ export function isWorthLoading(key: string, title: string, otherTitle: string): 
   return isAkin(likeness) || (likeness === "distant" && key.includes("@"));
 }
 
+/** A record's sightings are replaced, never altered, and one save asks for their keys several times. */
+const keysOfSightings = new WeakMap<Sighting[], ReadonlyMap<string, string>>();
+
 /** The keys under which a record is found, each with the title that it has there. */
-export function keysOf(record: RecordState): Map<string, string> {
+export function keysOf(record: RecordState): ReadonlyMap<string, string> {
+  const known = keysOfSightings.get(record.sightings);
+  if (known) return known;
   const keys = new Map<string, string>();
+  keysOfSightings.set(record.sightings, keys);
   for (const sighting of record.sightings) {
     if (!isEvent(record)) keys.set(sighting.uid ?? "", "");
     else if (!sighting.occurrence) {

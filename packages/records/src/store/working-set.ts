@@ -3,7 +3,7 @@ import { addTo } from "@vigie/contracts";
 import { anyOf, type Db, json, lockForTransaction, type Row } from "@vigie/store";
 import { sql } from "kysely";
 import { same, unique } from "../data.ts";
-import { isWorthLoading, keysOf, RECORDS_A_KEY } from "../identity/keys.ts";
+import { broaderKey, isWorthLoading, keysOf, RECORDS_A_KEY } from "../identity/keys.ts";
 import type { RecordData, RecordState, Sighting, Status } from "../record.ts";
 import { flagsOf } from "../standing.ts";
 import { historyRow, type Step, standingOf } from "./history.ts";
@@ -74,15 +74,23 @@ export class WorkingSet {
   }
 
   async loadCandidates(probes: Probe[]): Promise<void> {
-    if (probes.length === 0) return;
-    const keys = unique(probes.flatMap((probe) => probe.keys));
+    const wanted = new Set(probes.flatMap((probe) => probe.keys));
+    const keys = [...wanted].map((key) => ({ key, broader: broaderKey(key) }));
+    await this.#loadKeys(keys.filter(({ broader }) => !wanted.has(broader)).map(({ key }) => key));
+    // A narrower key adds something only where the broader one has more records than were taken.
+    const isCrowded = (key: string) => wanted.has(key) && (this.#byKey.get(key)?.length ?? 0) >= RECORDS_A_KEY;
+    await this.#loadKeys(keys.filter(({ broader }) => isCrowded(broader)).map(({ key }) => key));
+    await this.load(probes.flatMap((probe) => this.#idsUnder(probe)));
+  }
+
+  async #loadKeys(keys: string[]): Promise<void> {
+    if (keys.length === 0) return;
     const { rows } = await sql<Row<"record_keys">>`
       select found.* from jsonb_array_elements_text(${json(keys)}) as probe(key),
       lateral (select * from record_keys where key = probe.key order by record_id limit ${sql.lit(RECORDS_A_KEY)}) as found`.execute(
       this.db,
     );
     for (const { key, record_id: id, title } of rows) addTo(this.#byKey, key, { id, title });
-    await this.load(probes.flatMap((probe) => this.#idsUnder(probe)));
   }
 
   #idsUnder({ keys, title }: Probe): string[] {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { ServiceDeps } from "@vigie/bus";
 import { grouped, type Running, repeat } from "@vigie/runtime";
-import { anyOf, type Db, insertRows } from "@vigie/store";
+import { anyOf, type Db, insertRows, UNSYNCED } from "@vigie/store";
 
 /** How long a dead extractor's pages stay out of reach. */
 const LEASE_MS = 15_000;
@@ -31,7 +31,7 @@ export function startLeases({ db, clock, log }: Pick<ServiceDeps, "db" | "clock"
           .doUpdateSet({ holder, until: until() })
           .where((eb) => eb.or([eb("leases.until", "<", clock()), eb("leases.holder", "=", holder)])),
       )
-      .returning("page_id")
+      .returning(["page_id", UNSYNCED])
       .execute();
     const ours = new Set(taken.map((row) => row.page_id));
     return pageIds.map((pageId) => ours.has(pageId));
