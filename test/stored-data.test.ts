@@ -1,5 +1,6 @@
 import { createReadStream, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { databaseOn, formatVersion, migrations, readBackup } from "@vigie/store";
 import { sql } from "kysely";
@@ -8,6 +9,7 @@ import { backupLines, saveBackup } from "../cli/src/wiring/backup-file.ts";
 import { openEmbeddedStore } from "../cli/src/wiring/embedded-store.ts";
 import { connectTo, emptyDatabaseUrl, temporaryFolder, testClock, testStore } from "./support/fixtures.ts";
 import { installation } from "./support/installation.ts";
+import { serveReleasedSite } from "./support/released-site.ts";
 import { addSchools } from "./support/schools.ts";
 
 /** Every row of a backup, in no particular order. */
@@ -63,6 +65,23 @@ test("a backup moves the embedded store to Postgres whole, and the store is back
     records: { created: 1 },
   });
 });
+
+test.each(["embedded", "postgres"])(
+  "what the first release stored opens whole, and is not paid for again (%s)",
+  async (mode) => {
+    const vigie = await installation(mode);
+    const released = (name) => fileURLToPath(new URL(`released/format-1.${name}`, import.meta.url));
+    const records = JSON.parse(readFileSync(released("records.json"), "utf8"));
+    serveReleasedSite(vigie);
+    vigie.setTime("2027-03-03T10:00:00Z");
+    expect((await vigie.vigie("restore", released("jsonl.gz"))).code).toBe(0);
+    expect(await vigie.run()).toMatchObject({ verdict: "healthy", sentToModel: 0, pages: { skipped: 2 } });
+    expect((await vigie.vigie("records", "--json")).json).toMatchObject(records);
+    // A new reading finds the stored records, and leaves the decisions on them.
+    expect(await vigie.run("--force")).toMatchObject({ pages: { read: 2 }, records: { created: 0, updated: 0 } });
+    expect((await vigie.vigie("records", "--json")).json).toMatchObject(records);
+  },
+);
 
 test("a backup keeps a line separator that was pasted into a text", async () => {
   const [db, path] = [await testStore(), join(temporaryFolder(), "backup.gz")];
