@@ -74,7 +74,7 @@ test("a spreadsheet of several tasks names the task of each row", () => {
 
 test("a cancellation that is read early and left unreviewed is mailed once, when its date comes near", async () => {
   const { site, configure, run, vigie, setTime, mailbox } = await installation();
-  configure({ sources: [`${site.url}/agenda`] });
+  configure({ sources: [{ key: "school", url: `${site.url}/agenda` }] });
   const events = ["Gala", "Stage", "Concert"].map((title) => ({ title, start: "2027-03-27T20:30", venue: title }));
   site.pages.set("/agenda", agendaPage("Agenda", events));
   await run();
@@ -82,9 +82,9 @@ test("a cancellation that is read early and left unreviewed is mailed once, when
   await vigie("approve", ...Object.values(ids));
   const cancelled = events.map((event, at) => (at < 2 ? { ...event, venue: `${event.venue} (annulé)` } : event));
   site.pages.set("/agenda", agendaPage("Agenda", cancelled));
-  const mailsOn = async (day) => {
+  const mailsOn = async (day, ...options) => {
     setTime(`${day}T10:00:00Z`);
-    await run();
+    await run(...options);
     return mailbox.mails.splice(0).map(({ text }) => text);
   };
   expect(await mailsOn("2027-03-02")).toEqual([]);
@@ -92,13 +92,18 @@ test("a cancellation that is read early and left unreviewed is mailed once, when
   expect(await mailsOn("2027-03-12")).toEqual([]);
   expect(await mailsOn("2027-03-14")).toEqual([expect.stringMatching(/1 published event changed.*Gala.*cancelled/s)]);
   expect(await mailsOn("2027-03-15")).toEqual([]);
+
+  const allCancelled = events.map((event) => ({ ...event, venue: `${event.venue} (annulé)` }));
+  site.pages.set("/agenda", agendaPage("Agenda", allCancelled));
+  expect(await mailsOn("2027-03-16", "--source", "school")).toEqual([expect.stringMatching(/1 published.*Concert/s)]);
+  expect(await mailsOn("2027-03-25")).toEqual([]);
 });
 
 test("an entry that a parser cannot read is not gone, and one that was removed is", async () => {
   const { site, configure, run, vigie } = await installation();
   configure({ sources: [`${site.url}/feed.ics`, { url: `${site.url}/agenda`, markup: "only" }] });
-  const event = (title, start) =>
-    `BEGIN:VEVENT\r\nUID:${title}\r\nDTSTART:${start}\r\nSUMMARY:${title}\r\nEND:VEVENT\r\n`;
+  const event = (title, start, uid = title) =>
+    `BEGIN:VEVENT\r\nUID:${uid}\r\nDTSTART:${start}\r\nSUMMARY:${title}\r\nEND:VEVENT\r\n`;
   const feed = (...events) => site.pages.set("/feed.ics", `BEGIN:VCALENDAR\r\n${events.join("")}END:VCALENDAR\r\n`);
   const page = (...blocks) =>
     site.pages.set("/agenda", blocks.map((json) => `<script type="application/ld+json">${json}</script>`).join(""));
@@ -112,7 +117,7 @@ test("an entry that a parser cannot read is not gone, and one that was removed i
   page(keptBlock, block("Milonga", "2027-04-02T20:00"));
   expect(await goneAfterRun()).toEqual([]);
 
-  feed(kept, event("Gala", "soon"));
+  feed(kept, event("Gala", "soon"), event("Stage", "soon", "another"));
   page(keptBlock, '{"@type":"Event","startDate":}{{]');
   expect(await goneAfterRun()).toEqual(["Stage"]);
   expect(await run()).toMatchObject({ pages: { skipped: 2 } });

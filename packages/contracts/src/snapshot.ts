@@ -10,6 +10,9 @@ const snapshotImageSchema = z.object({
 });
 export type SnapshotImage = z.infer<typeof snapshotImageSchema>;
 
+const unreadableSchema = z.object({ uid: z.string().optional(), title: z.string().optional() });
+export type Unreadable = z.infer<typeof unreadableSchema>;
+
 /**
  * All that a page gives to read, and nothing else: the snapshot's hash goes into the fingerprint, so
  * anything that varies between two fetches of the same content would be paid for.
@@ -20,8 +23,8 @@ export const snapshotSchema = z.object({
   images: z.array(snapshotImageSchema),
   /** Present, even if empty, when a parser read the page. A model then judges at most their relevance. */
   events: z.array(parsedEventSchema).optional(),
-  /** The titles of the events that the parser met and could not read; an empty one stands for any title. */
-  unreadable: z.array(z.string()).optional(),
+  /** The events that the parser met and could not read. One with neither a lasting id nor a title may be any. */
+  unreadable: z.array(unreadableSchema).optional(),
   /** The events are a calendar file's, and not a page's markup. */
   fromCalendar: z.literal(true).optional(),
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import * as records from "../src/index.ts";
+import { nearingNotices } from "../src/index.ts";
 import { calendar, codes, configOf, readingOf, timezone } from "./support.ts";
 
 const bal = (time = "20h30", rest = "Bal swing, Casino") => `samedi 13 mars 2027, ${time} : ${rest}`;
@@ -275,4 +276,16 @@ test.each(["postgres", "pglite"])("lists, figures and evidence on %s", async (ki
     false,
     [],
   ]);
+});
+
+test("the further dates of a series that is gone come up once a week, each of them once", async () => {
+  const { db, clock, read, only } = await calendar();
+  const series = { title: "Cours", start: "2027-03-01T19:00", recurrence: { rule: "FREQ=DAILY" } };
+  await read("", { events: [series], autoPublish: true });
+  await read("", { events: [] });
+  const toldAt = new Map([[(await only()).id, clock()]]);
+  const daysAfter = async (days) =>
+    (await nearingNotices(db, toldAt, new Date(+clock() + days * 86_400_000))).map(({ start }) => start.slice(8, 10));
+  expect(await daysAfter(6)).toEqual([]);
+  expect(await daysAfter(7)).toEqual(["16", "17", "18", "19", "20", "21", "22"]);
 });

@@ -58,6 +58,8 @@ const parsers = { [types.BYTEA]: (text: string) => Buffer.from(text.slice("\\x".
 export async function pglitePool(folder?: string, seed?: URL): Promise<Pool> {
   if (folder && !existsSync(folder)) await create(folder, seed);
   const pglite = await PGlite.create({ parsers, ...(folder && { fs: new SyncedFolder(folder), startParams: START }) });
+  // Read by `UNSYNCED`.
+  await pglite.exec("set vigie.least_commit = off");
   const run = statementRunner((message) => pglite.execProtocolStream(message, { syncToFs: false }));
   return singleSession({
     async query(text, parameters) {

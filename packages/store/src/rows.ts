@@ -72,10 +72,12 @@ export function upsertRows<Table extends keyof Tables>(...given: Parameters<type
 }
 
 /**
- * Add it to what a lone statement returns, and its commit does not wait for the disk: the next one that waits does so
- * for both. Only for a write whose loss in a crash is no worse than a crash just before it.
+ * Add it to what a lone statement returns, and on PGlite its commit does not wait for the disk: the next one that waits
+ * does so for both. Only for a write whose loss is no worse than a crash just before it. It does nothing on a server,
+ * which could crash and lose the write while this process went on relying on it.
  */
-export const UNSYNCED = sql<string>`set_config('synchronous_commit', 'off', true)`.as("unsynced");
+export const UNSYNCED = sql<string>`set_config('synchronous_commit',
+  coalesce(current_setting('vigie.least_commit', true), current_setting('synchronous_commit')), true)`.as("unsynced");
 
 /** Makes transactions that name the same lock take turns. It is released when the transaction ends. */
 export async function lockForTransaction(trx: Db, name: string): Promise<void> {

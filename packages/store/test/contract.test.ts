@@ -29,6 +29,12 @@ describe.each(["postgres", "pglite"])("on %s", (kind) => {
     expect((await sql`select 1 from pg_prepared_statements`.execute(db)).rows.length).toBeLessThanOrEqual(200);
   });
 
+  test("a commit may skip the disk only where the store cannot crash without the process, and only that one", async () => {
+    const { unsynced } = await db.selectNoFrom(store.UNSYNCED).executeTakeFirst();
+    expect(unsynced).toBe(kind === "pglite" ? "off" : "on");
+    expect((await sql`show synchronous_commit`.execute(db)).rows).toEqual([{ synchronous_commit: "on" }]);
+  });
+
   test("content comes back byte for byte, and is stored once", async () => {
     const content = store.contentOf(Uint8Array.from({ length: 70_000 }, (_, index) => index % 256));
     await store.putContents(db, [content, content], now);

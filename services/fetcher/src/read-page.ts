@@ -136,7 +136,9 @@ export function pageReader(job: SourceJob, { web, cache, renderer, clock, thread
       text,
       images: images.map(({ image }) => image),
       ...(events && { events }),
-      ...(unreadable.length > 0 && { unreadable: [...new Set(unreadable)].sort() }),
+      ...(unreadable.length > 0 && {
+        unreadable: unreadable.toSorted((a, b) => (`${a.uid} ${a.title}` < `${b.uid} ${b.title}` ? -1 : 1)),
+      }),
       ...(events && leads.format === "calendar" && { fromCalendar: true }),
     });
     const contents = images.flatMap(({ content }) => content ?? []);

@@ -126,3 +126,21 @@ test("mistakes in a source's settings name their fix", async () => {
   expect(configSchema.parse(JSON.parse(JSON.stringify(data)))).toEqual(data);
   expect(await checkSources(data)).toMatchObject([{ path: ["sources", 0, "ignore"] }]);
 });
+
+test("a source's encoding is that of the pages it leads to, unless they declare theirs or are calendars", async () => {
+  const latin = (html) => ({ type: "text/html", body: Buffer.from(html, "latin1") });
+  const event = "BEGIN:VEVENT\r\nDTSTART:20270320T190000Z\r\nSUMMARY:Thé dansant\r\nEND:VEVENT\r\n";
+  const { read } = await readerOn({
+    "/a": latin(`${agenda("Thé dansant")}<a href="/b">b</a> <a href="/c">c</a> <a href="/d">d</a>`),
+    "/b": latin(agenda("Thé dansant")),
+    "/c": agenda("Thé dansant"),
+    "/d": { type: "text/calendar", body: `BEGIN:VCALENDAR\r\n${event}END:VCALENDAR\r\n` },
+  });
+  const items = await read("/a", { encoding: "windows-1252", follow: "/*" });
+  expect(items.map(({ snapshot }) => JSON.stringify(snapshot).includes("Thé dansant"))).toEqual([
+    true,
+    true,
+    true,
+    true,
+  ]);
+});

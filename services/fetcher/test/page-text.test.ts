@@ -188,7 +188,7 @@ describe("text", () => {
     ["UTF-8 when nothing is declared", Buffer.from("<p>é"), "text/html", ">é"],
     ["UTF-8 in a calendar that quotes HTML", Buffer.from('<meta charset="iso-8859-1">é'), "", ">é", "calendar"],
   ])("decodes by %s", (_, bytes, contentType, ending, format = "page") => {
-    expect(textOfAnswer(bytes, { contentType, format }).slice(-ending.length)).toBe(ending);
+    expect(textOfAnswer(bytes, { contentType, format }, {}).slice(-ending.length)).toBe(ending);
   });
 
   test("nesting past the limit is refused, and up to it is read", async () => {

@@ -83,6 +83,10 @@ test("a page with no date, whose list is left for scripts to fill, is not read a
     [`${prose}<div id="app"></div>`],
   ])
     expect((await convert(html, settings)).leads.notes).toEqual([expect.stringContaining("render: true")]);
+  for (const rest of ["<aside>13 mars : Bal</aside>", "<p>13 marca 2027: Bal</p>", "<p>Lindy hop tous les mardis</p>"])
+    expect((await convert(about + rest)).text).toMatch(/Bal|Lindy/);
+  for (const id of ["event-modal", "prevent-scroll"])
+    expect((await convert(`${prose}<div id="${id}"></div>`)).leads.notes).toEqual([]);
   expect((await convert(about, { select: ["#events"] })).text).toBe("");
   expect((await convert(`${about}<p>13 mars : Bal</p>`)).leads.notes).toEqual([]);
   expect((await convert(`<p>Aucun événement.</p>${about}`)).leads.notes).toEqual([]);

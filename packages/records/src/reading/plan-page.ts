@@ -1,4 +1,4 @@
-import { counted, sha256 } from "@vigie/contracts";
+import { counted, sha256, type Unreadable } from "@vigie/contracts";
 import { isBlank } from "../data.ts";
 import { dayAt } from "../dates/local-time.ts";
 import { hasEnded } from "../dates/occurrences.ts";
@@ -71,6 +71,17 @@ function planCustom(reading: Reading, records: RawRecord[], known: Sighting[]): 
   };
 }
 
+/** Whether a known entry may be one of those that a parser could not read. */
+function unreadTest(unreadable: Unreadable[]): (known: Sighting) => boolean {
+  if (unreadable.some(({ uid, title }) => !uid && !title)) return () => true;
+  const uids = new Set(unreadable.flatMap(({ uid }) => uid ?? []));
+  const titles = new Set(unreadable.map(({ title }) => title));
+  // The parts of a series add `#` and their own name to its id.
+  return (known) =>
+    titles.has(eventOf(known).title) ||
+    [known.uid, known.uid?.replace(/#[^#]*$/, "")].some((uid) => uid && uids.has(uid));
+}
+
 /** The lines in which the text still has a known entry: its quote, with its title no farther from it than before. */
 function stillPrinted(text: PageText): (known: Sighting) => string | undefined {
   const found = new Map<Sighting, string | undefined>();
@@ -135,8 +146,7 @@ export function planPage(reading: Reading, memory: PageMemory, now: Date): PageP
       .sort()
       .at(-1);
   const isPastTheCap = (known: Sighting) => lastListed && eventOf(known).start >= lastListed;
-  const unreadable = new Set(found.by === "parser" ? found.unreadable : []);
-  const mayBeUnread = (known: Sighting) => unreadable.has("") || unreadable.has(eventOf(known).title);
+  const mayBeUnread = unreadTest((found.by === "parser" && found.unreadable) || []);
   const ended = all.length - current.length;
   return {
     entries: entries.map((entry) => {

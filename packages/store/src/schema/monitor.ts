@@ -125,8 +125,8 @@ export interface MonitorTables {
     retry_at: Date | null;
     leased_until: Date | null;
   };
-  /** Since when a setting has had its value, or when a periodic job last ran under it. */
-  monitor_marks: { name: "expected_runs" | "digest"; value: string; time: Date };
+  /** Since when a setting has had its value, when a periodic job last ran under it, or a record was in a notice. */
+  monitor_marks: { name: "expected_runs" | "digest" | `notice ${string}`; value: string; time: Date };
 }
 
 export const monitorSchema = [

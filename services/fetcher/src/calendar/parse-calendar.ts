@@ -1,4 +1,4 @@
-import { clip, counted, groupBy, type ParsedEvent } from "@vigie/contracts";
+import { clip, counted, groupBy, type ParsedEvent, type Unreadable } from "@vigie/contracts";
 import { describeError } from "@vigie/runtime";
 import { allOf, type Component, readComponents, textOf } from "./components.ts";
 import { fewNotes, inStableOrder, plainText } from "./event-values.ts";
@@ -9,8 +9,8 @@ import { zonesOf } from "./zones.ts";
 export interface CalendarContents {
   /** `lastingUid` is false where the UID may have been made up for this one export. */
   events: { event: ParsedEvent; lastingUid: boolean }[];
-  /** The events whose dates cannot be known. */
-  rejected: { line: number; title: string; reason: string }[];
+  /** The events whose dates cannot be known, each with its UID if it lasts. */
+  rejected: { line: number; title: string; uid?: string; reason: string }[];
   notes: string[];
 }
 
@@ -21,7 +21,7 @@ export interface CalendarContents {
 export function parseCalendar(
   text: string,
   zone: string,
-): { events: ParsedEvent[]; unreadable: string[]; notes: string[] } | { problem: string } {
+): { events: ParsedEvent[]; unreadable: Unreadable[]; notes: string[] } | { problem: string } {
   const contents = readCalendar(text, zone);
   if ("problem" in contents) return contents;
   const leftOut = contents.rejected.map(({ title, reason }) => `"${clip(title, 60)}" was left out: ${reason}`).sort();
@@ -32,7 +32,7 @@ export function parseCalendar(
     const { uid: _, ...withoutUid } = event;
     return lastingUid ? event : withoutUid;
   });
-  const unreadable = contents.rejected.map(({ title }) => title);
+  const unreadable = contents.rejected.map(({ title, uid }) => (uid ? { uid } : { title }));
   return { events: inStableOrder(events), unreadable, notes: fewNotes([...contents.notes, ...leftOut]) };
 }
 
@@ -41,12 +41,12 @@ export function readCalendar(text: string, zone: string): CalendarContents | { p
   const file = readComponents(text);
   if ("problem" in file) return file;
   const contents: CalendarContents = { events: [], rejected: [], notes: [] };
-  const orReject = <Value>(source: Component, read: () => Value[]): Value[] => {
+  const orReject = <Value>(source: Component, uid: string | undefined, read: () => Value[]): Value[] => {
     try {
       return read();
     } catch (error) {
       const title = isPrivate(source) ? "(private)" : (plainText(textOf(source, "SUMMARY")) ?? "(no title)");
-      contents.rejected.push({ line: source.line, title, reason: clip(describeError(error), 200) });
+      contents.rejected.push({ line: source.line, title, uid, reason: clip(describeError(error), 200) });
       return [];
     }
   };
@@ -59,10 +59,11 @@ export function readCalendar(text: string, zone: string): CalendarContents | { p
       const uid = textOf(first, "UID")
         ?.slice(0, 500)
         .replace(/\p{Cc}/gu, "");
-      const entries: Entry[] = sources.flatMap((source) => orReject(source, () => [readEvent(source, zones)]));
       const lastingUid = !looksMadeUp(uid ?? "") || sources.some(hasHistory);
+      const knownAs = lastingUid ? uid : undefined;
+      const entries: Entry[] = sources.flatMap((source) => orReject(source, knownAs, () => [readEvent(source, zones)]));
       privateCount += sources.filter(isPrivate).length;
-      for (const event of orReject(first, () => eventsOfUid(uid, entries, zones))) {
+      for (const event of orReject(first, knownAs, () => eventsOfUid(uid, entries, zones))) {
         contents.events.push({ event: cancels ? { ...event, state: "cancelled" } : event, lastingUid });
       }
     }

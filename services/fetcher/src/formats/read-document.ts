@@ -72,7 +72,7 @@ export async function readDocument(reply: Reply, context: DocumentContext): Prom
     const read = await threads.convert({ body, contentType, url: url.href, settings });
     return "forwardsTo" in read ? { forwardsTo: new URL(read.forwardsTo) } : read;
   }
-  const text = textOfAnswer(body, { contentType, encoding: settings.encoding, format });
+  const text = textOfAnswer(body, { contentType, format }, settings);
   if (format === "calendar") return readCalendar(text, settings);
   if (format === "feed") return readFeed(text, url, settings);
   if (format === "sitemap" || format === "sitemap-index") return readSitemap(text, format, url, settings);

@@ -26,6 +26,14 @@ const DATE_WORDS = new RegExp(
   "gi",
 );
 
+const WEEKLY = new RegExp(`(?<![a-zà-ÿ])(?:${WEEKDAY_NAMES.flat().join("|")})s?${WORD_END}`, "i");
+const IN_ANY_LANGUAGE = /(?<!\d)\d\d?\.? \p{L}{3,12},? 20\d\d/u;
+
+/** Looser than a date or a time: a weekday alone, or a date in a language that is not known here. */
+export function hintsAtWhen(text: string): boolean {
+  return hasTime(text) || WEEKLY.test(text) || IN_ANY_LANGUAGE.test(text);
+}
+
 export function hasDate(text: string): boolean {
   return /\d/.test(text) && DATE.test(text);
 }

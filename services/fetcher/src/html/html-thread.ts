@@ -15,7 +15,7 @@ export type HtmlResult = Reading | { forwardsTo: string };
 
 export default async function convert({ body, contentType, url, settings }: HtmlTask): Promise<HtmlResult> {
   const bytes = Buffer.from(body.buffer, body.byteOffset, body.byteLength);
-  const html = textOfAnswer(bytes, { contentType, encoding: settings.encoding, format: "page" });
+  const html = textOfAnswer(bytes, { contentType, format: "page" }, settings);
   const reading = await readHtml(html, new URL(url), settings);
   return "forwardsTo" in reading ? { forwardsTo: reading.forwardsTo.href } : reading;
 }

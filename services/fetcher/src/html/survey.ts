@@ -27,7 +27,9 @@ export interface Survey {
 }
 
 const MOUNT_ID = /^(?:root|app|__next|__nuxt|___gatsby|q-app|svelte|react-root|application)$/;
-const LIST_NAME = /event|agenda|[ck]alend|schedule|planning|termine/i;
+const LIST_NAME = /(?<!pr)event|agenda|[ck]alend(?!ly)|schedule|planning|(?<!de)termine/i;
+/** These stay empty until a visitor clicks. */
+const WINDOW_NAME = /modal|pop-?(?:up|over)|overlay|dialog|tooltip|lightbox|form|detail/i;
 const STYLED_IMAGE = /url\(\s?["']?([^"'()\s]{1,500}\.(?:jpe?g|webp|png))\b/gi;
 /** A page that reloads itself after a long while is no redirect. */
 const REFRESH = /^\s*\d(?:\.\d+)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)/i;
@@ -74,7 +76,8 @@ function note(element: Element, found: Survey): void {
   else if (name === "input") found.hasPasswordField ||= attribs.type === "password" && !isInMargin(element);
   else if (name === "app-root" || (attribs.id && MOUNT_ID.test(attribs.id))) found.hasEmptyMount ||= isEmpty(element);
   else if (name === "div" && attribs.id && element.children.length < 2)
-    found.hasEmptyList ||= LIST_NAME.test(attribs.id) && !element.children.some(isTag) && isEmpty(element);
+    found.hasEmptyList ||=
+      LIST_NAME.test(attribs.id) && !WINDOW_NAME.test(attribs.id) && !element.children.some(isTag) && isEmpty(element);
 }
 
 /** The first image that the page's own style sheets set as a background, and that may be a poster. */

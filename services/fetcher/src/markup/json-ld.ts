@@ -1,6 +1,6 @@
 import { counted } from "@vigie/contracts";
 import { jsonrepair } from "jsonrepair";
-import type { MarkupContext } from "./schema-org.ts";
+import type { MarkupContext } from "./context.ts";
 
 /** Repair is slower than parsing, and a block this long was not written by hand. */
 const MAX_REPAIR_LENGTH = 200_000;
@@ -12,7 +12,7 @@ export function jsonLdItems(blocks: string[], { notes, unreadable }: MarkupConte
   const items = blocks.map(parseBlock);
   const lost = blocks.filter((block, index) => items[index] === undefined && DATED.test(block)).length;
   if (lost === 0) return items;
-  unreadable.push("");
+  unreadable.push({});
   notes.push(`left out ${counted(lost, "JSON-LD block")} with events, for not being valid JSON`);
   return items;
 }

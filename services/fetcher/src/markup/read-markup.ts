@@ -1,4 +1,4 @@
-import type { ParsedEvent } from "@vigie/contracts";
+import type { ParsedEvent, Unreadable } from "@vigie/contracts";
 import { type Element, isTag } from "domhandler";
 import { DomUtils } from "htmlparser2";
 import { fewNotes, inStableOrder } from "../calendar/event-values.ts";
@@ -19,7 +19,7 @@ export interface Markup {
   /** Those of `json-ld`, `microdata`, `wix` and `squarespace` that gave an event. */
   kinds: string[];
   notes: string[];
-  unreadable: string[];
+  unreadable: Unreadable[];
 }
 
 /** The events that a page describes for machines. `zone` is for times that name none. */

@@ -1,18 +1,11 @@
-import { clip, type ParsedEvent } from "@vigie/contracts";
+import type { ParsedEvent } from "@vigie/contracts";
 import { eventLink, filled, plainText } from "../calendar/event-values.ts";
 import { endAfter } from "../calendar/moment.ts";
+import { leaveOut, type MarkupContext } from "./context.ts";
 import { type EventTimes, eventTimes } from "./event-times.ts";
 import { eachNode, isNode, listOf, type Node, stringOf } from "./json-values.ts";
 import { readCertainDate } from "./read-date.ts";
 import { readSchedule } from "./schedule.ts";
-
-export interface MarkupContext {
-  url: string;
-  zone: string;
-  notes: string[];
-  /** As in a snapshot. */
-  unreadable: string[];
-}
 
 type Lookup = (value: unknown, key: string) => unknown;
 
@@ -66,20 +59,17 @@ function datesOf(node: Node): Node[] {
   return parts.map((part) => ({ ...node, endDate: undefined, eventSchedule: undefined, ...part }));
 }
 
-function toEvents(node: Node, get: Lookup, { url, zone, notes, unreadable }: MarkupContext): ParsedEvent[] {
+function toEvents(node: Node, get: Lookup, context: MarkupContext): ParsedEvent[] {
+  const { url, zone } = context;
   const text = (value: unknown, key: string) => plainText(stringOf(get(value, key)));
   const nameOf = (value: unknown) => text(value, "name") ?? plainText(stringOf(value));
   const title = text(node, "name");
   const written = stringOf(get(node, "startDate"));
   const schedules = listOf(node.eventSchedule).flatMap((schedule) => readSchedule(schedule, written, zone) ?? []);
   const times = schedules.length > 0 ? schedules : timesOf(node, written, get, zone);
-  if (!title || times.length === 0) {
-    const why = title ? `"${clip(title, 60)}" has no date that can be read` : "an event has no name";
-    if (!(written ?? node.eventSchedule)) return [];
-    notes.push(`in the page's markup, ${why}`);
-    if (title) unreadable.push(title);
-    return [];
-  }
+  // With no date at all, it only refers to an event that is described elsewhere.
+  const isDescribed = node.startDate !== undefined || node.eventSchedule !== undefined;
+  if (!title || times.length === 0) return isDescribed ? leaveOut(context, title) : [];
   const place = get(node, "location");
   const address = get(place, "address");
   const status = stringOf(get(node, "eventStatus")) ?? stringOf(get(get(node, "eventStatus"), "@id")) ?? "";

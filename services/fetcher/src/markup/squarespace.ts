@@ -2,9 +2,9 @@ import type { ParsedEvent } from "@vigie/contracts";
 import type { Element } from "domhandler";
 import { DomUtils } from "htmlparser2";
 import { eventLink, filled, plainText } from "../calendar/event-values.ts";
+import { leaveOut, type MarkupContext } from "./context.ts";
 import { eventTimes } from "./event-times.ts";
 import { readCertainDate } from "./read-date.ts";
-import type { MarkupContext } from "./schema-org.ts";
 
 export function hasClass(element: Element, name: string): boolean {
   const classes = element.attribs.class;
@@ -12,14 +12,15 @@ export function hasClass(element: Element, name: string): boolean {
 }
 
 /** One entry of a Squarespace event list. Its exact times are only in its "Google Calendar" link. */
-export function squarespaceEvent(entry: Element, { url, zone }: MarkupContext): ParsedEvent[] {
+export function squarespaceEvent(entry: Element, context: MarkupContext): ParsedEvent[] {
+  const { url, zone } = context;
   const part = (name: string) => DomUtils.findOne((element) => hasClass(element, name), entry.children);
   const textOf = (name: string) => DomUtils.textContent(part(name) ?? []);
   const query = new URLSearchParams(part("eventlist-meta-export-google")?.attribs.href?.split("?")[1]);
   const [start, end] = (query.get("dates") ?? "").split("/").map(readCertainDate);
   const first = start ?? readCertainDate(part("event-date")?.attribs.datetime ?? "");
   const title = plainText(textOf("eventlist-title")) ?? plainText(query.get("text") ?? "");
-  if (!title || !first) return [];
+  if (!title || !first) return leaveOut(context, title);
   const place = part("eventlist-meta-address")?.children.filter((child) => !("name" in child && child.name === "a"));
   return [
     filled({

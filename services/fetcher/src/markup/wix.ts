@@ -1,23 +1,20 @@
 import { isTimeZone, type ParsedEvent } from "@vigie/contracts";
 import { eventLink, filled, plainText } from "../calendar/event-values.ts";
+import { leaveOut, type MarkupContext } from "./context.ts";
 import { eventTimes } from "./event-times.ts";
 import { at, eachNode, stringOf } from "./json-values.ts";
 import { readCertainDate } from "./read-date.ts";
-import type { MarkupContext } from "./schema-org.ts";
 
 /** The events of a Wix Events widget, from the page's `wix-warmup-data` script. `links` are the page's own. */
-export function wixEvents(
-  json: string,
-  links: string[],
-  { url, zone, notes, unreadable }: MarkupContext,
-): ParsedEvent[] {
+export function wixEvents(json: string, links: string[], context: MarkupContext): ParsedEvent[] {
+  const { url, zone, notes, unreadable } = context;
   if (!json.includes('"scheduling"')) return [];
   let data: unknown;
   try {
     data = JSON.parse(json);
   } catch {
     notes.push("the page's Wix data is not valid JSON, and was left out");
-    unreadable.push("");
+    unreadable.push({});
     return [];
   }
   // The data names an event's page by its last segment only, and each site has its own folder for them.
@@ -31,7 +28,11 @@ export function wixEvents(
     const when = (key: string) => text("scheduling", "config", key);
     if (at(node, "scheduling", "config") === undefined) return true;
     const [title, start] = [plainText(text("title")), readCertainDate(when("startDate") ?? "")];
-    if (!title || !start || at(node, "scheduling", "config", "scheduleTbd") === true) return false;
+    if (at(node, "scheduling", "config", "scheduleTbd") === true) return false;
+    if (!title || !start) {
+      leaveOut(context, title);
+      return false;
+    }
     const end = at(node, "scheduling", "config", "endDateHidden") ? undefined : readCertainDate(when("endDate") ?? "");
     const named = when("timeZoneId");
     events.push(

@@ -1,7 +1,7 @@
 // A wall is a page that answers 200 in place of the content. Its words alone prove little, since an event may be
 // called "Access Denied": each rule also asks that the page hold little else.
 import type { Block } from "../html/blocks.ts";
-import { hasTime } from "../html/date-signs.ts";
+import { hasTime, hintsAtWhen } from "../html/date-signs.ts";
 import type { Line } from "../html/parts.ts";
 import type { Survey } from "../html/survey.ts";
 import { BOT_WALL, CHALLENGE_CODE } from "./challenge.ts";
@@ -109,8 +109,10 @@ const UNFILLED_LIST =
 
 /** The other signs of `awaitsScripts` are as often those of a map or a gallery, and get only a note. */
 function lacksItsList(page: Page): boolean {
-  const { survey, isListOfEvents, selected, text } = page;
-  return isListOfEvents && !selected && survey.hasEmptyList && awaitsScripts(page) && !says.NOTHING_IS_ON.test(text);
+  const { survey, isListOfEvents, selected, blocks } = page;
+  if (!isListOfEvents || selected || !survey.hasEmptyList || !awaitsScripts(page)) return false;
+  const tellsOfEvents = ({ dated, text }: Line) => dated || hintsAtWhen(text) || says.NOTHING_IS_ON.test(text);
+  return !blocks.some(({ lines }) => lines.some(tellsOfEvents));
 }
 
 function isShell({ survey, html, text, prose, selected, isTiny, size, mainSize }: Page): boolean {

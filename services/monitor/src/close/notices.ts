@@ -1,6 +1,7 @@
 import type { Notice } from "@vigie/contracts";
 import { nearingNotices } from "@vigie/records";
-import type { Db } from "@vigie/store";
+import { DAY_MS } from "@vigie/runtime";
+import { type Db, upsertRows } from "@vigie/store";
 import { sql } from "kysely";
 import type { RunRow } from "../tally/counts.ts";
 
@@ -14,23 +15,24 @@ export async function takeNotices(trx: Db, runId: string): Promise<Notice[]> {
   return rows.flatMap((row) => row.notices);
 }
 
-async function previousClosure(trx: Db, runId: string): Promise<Date> {
-  const previous = await trx
-    .selectFrom("runs")
-    .select((eb) => eb.fn.max("closed_at").as("closedAt"))
-    .where("scope", "=", "full")
-    .where("dry_run", "=", false)
-    .where("id", "!=", runId)
-    .executeTakeFirst();
-  return previous?.closedAt ?? new Date(0);
+const MARK = "notice ";
+/** Longer than a notice looks ahead. */
+const MARK_KEPT_MS = 30 * DAY_MS;
+
+async function earlierChanges(trx: Db, now: Date): Promise<Notice[]> {
+  const expired = new Date(now.getTime() - MARK_KEPT_MS);
+  await trx.deleteFrom("monitor_marks").where("name", "like", `${MARK}%`).where("time", "<", expired).execute();
+  const marks = await trx.selectFrom("monitor_marks").selectAll().where("name", "like", `${MARK}%`).execute();
+  return nearingNotices(trx, new Map(marks.map(({ value, time }) => [value, time])), now);
 }
 
-/** What the run's pages changed and, when a full run first closes, the earlier changes whose date has now come near. */
+/** What the run's pages changed and, for a full run, the earlier changes whose date has now come near. */
 export async function noticesOfRun(trx: Db, run: RunRow, now: Date): Promise<Notice[]> {
-  const looksAhead = run.scope === "full" && !run.closed_at;
-  const nearing = looksAhead ? await nearingNotices(trx, await previousClosure(trx, run.id), now) : [];
+  const all = [...(run.scope === "full" ? await earlierChanges(trx, now) : []), ...(await takeNotices(trx, run.id))];
+  const told = [...new Set(all.map(({ recordId }) => recordId))];
+  const marks = told.map((id) => ({ name: `${MARK}${id}` as const, value: id, time: now }));
+  await upsertRows(trx, "monitor_marks", ["name"], marks);
   // An event that two pages list is reported by both.
-  const all = [...nearing, ...(await takeNotices(trx, run.id))];
   const distinct = new Map(all.map((notice) => [`${notice.start} ${notice.recordId} ${notice.change}`, notice]));
   return [...distinct.values()].sort((a, b) => a.start.localeCompare(b.start));
 }
