@@ -53,6 +53,11 @@ export async function writeAtOnce(db: Db, writes: readonly Write[], { unsynced =
   if (parts.length > 0) await sql`with ${sql.join(parts)} select ${unsynced ? UNSYNCED : sql``}`.execute(db);
 }
 
+/** Like `insertRows`, for rows that may be none. */
+export function insertAny<Table extends keyof Tables>(...given: Parameters<typeof insertRows<Table>>): Write {
+  return given[2].length > 0 ? insertRows(...given) : undefined;
+}
+
 /** Inserts rows, or overwrites the given columns of those whose key exists. No two rows may share a key. */
 export function upsert<Table extends keyof Tables>(
   db: Db,

@@ -1,6 +1,6 @@
 import type { VigieEvent } from "@vigie/contracts";
 import type { Db } from "./database.ts";
-import { anyOf, insertRows } from "./rows.ts";
+import { anyOf, insertRows, UNSYNCED } from "./rows.ts";
 
 export interface KeyedEvent {
   /** Names the question, not the answer: all possible outcomes of one page in one run share a key. */
@@ -11,7 +11,12 @@ export interface KeyedEvent {
 }
 
 /** Stores each event unless its key is taken, and returns the events that now stand, in the same order. */
-export async function storeOnce(db: Db, entries: readonly KeyedEvent[], now: Date): Promise<VigieEvent[]> {
+export async function storeOnce(
+  db: Db,
+  entries: readonly KeyedEvent[],
+  now: Date,
+  { unsynced = false } = {},
+): Promise<VigieEvent[]> {
   if (entries.length === 0) return [];
   const rows = entries.map(({ key, source = "", event }) => ({
     key,
@@ -22,7 +27,7 @@ export async function storeOnce(db: Db, entries: readonly KeyedEvent[], now: Dat
   }));
   const inserted = await insertRows(db, "stored_events", rows)
     .onConflict((conflict) => conflict.doNothing())
-    .returning("key")
+    .returning(unsynced ? ["key", UNSYNCED] : ["key"])
     .execute();
   const fresh = new Set(inserted.map((row) => row.key));
   const taken = entries.flatMap(({ key }) => (fresh.delete(key) ? [] : [key]));

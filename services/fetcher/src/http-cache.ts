@@ -100,7 +100,6 @@ export function createHttpCache({ db, clock, log }: ReaderDeps): HttpCache {
       const contents = entries.flatMap((entry) => entry.contents);
       await throughOutage(async () => {
         const write = await contentsWrite(db, contents, now);
-        // Nothing refers to them before the page's result is stored, which does wait for the disk.
         await writeAtOnce(db, [write, upsert(db, "http_cache", ["key"], rows)], { unsynced: true });
       }, log);
       return entries.map(() => undefined);

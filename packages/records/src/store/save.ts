@@ -1,5 +1,5 @@
 import type { Db } from "@vigie/store";
-import { anyOf, insertRows, json, type Row, upsert, type Write, writeAtOnce } from "@vigie/store";
+import { anyOf, insertAny, json, type Row, upsert, type Write, writeAtOnce } from "@vigie/store";
 import { sql } from "kysely";
 import { same, unique } from "../data.ts";
 import { exists, instantOf } from "../dates/local-time.ts";
@@ -101,16 +101,19 @@ export async function save(set: WorkingSet, also?: Write): Promise<void> {
   const keys = difference(keyRows, (row) => `${row.key} ${row.record_id}`);
 
   const states = records.map((state) => ({ id: state.id, state }));
+  // Looking for a row to overwrite takes nearly as long as inserting one, and first readings make most rows.
+  const isAllNew = records.every(({ id }) => set.invented.has(id));
+  const write: typeof upsert = isAllNew ? (trx, table, _key, rows) => insertAny(trx, table, rows) : upsert;
   await writeAtOnce(db, [
-    upsert(db, "records", ["id"], summaries.written),
-    upsert(db, "record_states", ["id"], states),
-    upsert(db, "record_links", ["page_id", "record_id"], links.written),
-    upsert(db, "record_keys", ["key", "record_id"], keys.written),
-    upsert(db, "record_images", ["record_id", "hash"], images.written),
+    write(db, "records", ["id"], summaries.written),
+    write(db, "record_states", ["id"], states),
+    write(db, "record_links", ["page_id", "record_id"], links.written),
+    write(db, "record_keys", ["key", "record_id"], keys.written),
+    write(db, "record_images", ["record_id", "hash"], images.written),
     removal("record_links", ["page_id", "record_id"], links.removed),
     removal("record_keys", ["key", "record_id"], keys.removed),
     removal("record_images", ["record_id", "hash"], images.removed),
-    set.history.length > 0 ? insertRows(db, "record_history", set.history) : undefined,
+    insertAny(db, "record_history", set.history),
     also,
   ]);
   const shown = records.filter((record) => !same(publicFace(stored.get(record.id)), publicFace(record)));

@@ -36,6 +36,8 @@ export function lockRecords(trx: Db): Promise<void> {
 export class WorkingSet {
   readonly stored = new Map<string, RecordState>();
   readonly changed = new Map<string, RecordState>();
+  /** The records that were given their id here, and so have no row anywhere yet. */
+  readonly invented = new Set<string>();
   readonly removed = new Set<string>();
   readonly history: Row<"record_history">[] = [];
   readonly #byKey = new Map<string, { id: string; title: string }[]>();
@@ -127,6 +129,7 @@ export class WorkingSet {
     duplicates?: string[];
   }) {
     const { id = newId(), task, status, timezone, sighting, duplicates = [] } = fields;
+    if (fields.id === undefined) this.invented.add(id);
     const data: RecordData = sighting.data;
     const at = this.now.toISOString();
     const standing = { status, data, edited: [], revision: {}, overruled: {}, accepted: [], duplicates };

@@ -1,7 +1,12 @@
 // The entry point of the threads that convert pages.
+import { getPriority, setPriority } from "node:os";
+import { isMainThread } from "node:worker_threads";
 import { textOfAnswer } from "../formats/decode.ts";
 import type { Reading, ReadSettings } from "../reading.ts";
 import { readHtml } from "./read-html.ts";
+
+// With few cores, the thread that saves must not wait for this one. Only Linux has a priority for each thread.
+if (process.platform === "linux" && !isMainThread) setPriority(Math.min(getPriority() + 5, 19));
 
 export interface HtmlTask {
   body: Uint8Array;

@@ -50,7 +50,7 @@ export function sourceReporter({ db, bus, clock, log }: ServiceDeps): ReportSour
         entries.flatMap(({ contents }) => contents),
         clock(),
       );
-      return storeOnce(db, entries, clock());
+      return storeOnce(db, entries, clock(), { unsynced: true });
     }, log),
   );
 
