@@ -20,5 +20,6 @@ export { eventOf, FLAG_CODES, isEvent, NO_END, STATUSES } from "./record.ts";
 export { checkTasks } from "./tasks/check-tasks.ts";
 export { taskOf } from "./tasks/task-of.ts";
 export { evidenceFragments, foldText } from "./text/fold.ts";
+export { PhraseIndex } from "./text/phrase-index.ts";
 export type * from "./types.ts";
 export type * from "./views.ts";

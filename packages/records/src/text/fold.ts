@@ -3,7 +3,10 @@ import type { Segment } from "../views.ts";
 /** The target of `[label](target)`, which a quote may include or not. */
 const LINK_TARGET = /\]\([^()\s]{0,2000}(?:\([^()\s]{0,200}\)[^()\s]{0,2000})?\)/g;
 const WORD = /\p{L}+|\p{N}+/gu;
-const ASCII_WORD = /[a-z]+|[0-9]+/g;
+/** Anything but ASCII and the commonest marks of typography. */
+const MAY_BE_LETTER = /[^\0-\x7f«»·°\u2010-\u2027€]/;
+/** Where one space is due between words and numbers, and is not all there is. */
+const ASCII_SEAM = /[^a-z0-9]{2,}|[^a-z0-9 ]|(?<=[a-z])(?=[0-9])|(?<=[0-9])(?=[a-z])/g;
 const NOT_ASCII = /[^\0-\x7f]/;
 const LIGATURES: Record<string, string> = { ß: "ss", œ: "oe", æ: "ae" };
 
@@ -21,7 +24,7 @@ export function simplify(text: string): string {
 export function foldText(text: string): string {
   const simple = simplify(text);
   // Every line of every page comes through here, and Unicode classes are several times slower.
-  return simple.match(NOT_ASCII.test(simple) ? WORD : ASCII_WORD)?.join(" ") ?? "";
+  return MAY_BE_LETTER.test(simple) ? (simple.match(WORD)?.join(" ") ?? "") : simple.replace(ASCII_SEAM, " ").trim();
 }
 
 /** The folded parts of a quote. It occurs in a text when `foldText(text)` includes every one. */

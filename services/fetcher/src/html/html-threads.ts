@@ -3,6 +3,7 @@ import type { Piscina } from "piscina";
 import type { HtmlResult, HtmlTask } from "./html-thread.ts";
 
 export interface HtmlThreads {
+  /** The body is handed over, and may be empty afterwards. */
   convert(task: HtmlTask): Promise<HtmlResult>;
   close(): Promise<void>;
 }
@@ -28,7 +29,10 @@ export function htmlThreads(): HtmlThreads {
   return {
     async convert(task) {
       pool ??= start();
-      return (await pool).run(task);
+      // A part of a larger buffer shares it with others, and is copied.
+      const { buffer, byteLength } = task.body;
+      const transferList = buffer.byteLength === byteLength ? [buffer as ArrayBuffer] : [];
+      return (await pool).run(task, { transferList });
     },
     close: async () => (await pool)?.destroy(),
   };

@@ -1,4 +1,4 @@
-import { addTo } from "@vigie/contracts";
+import { PhraseIndex } from "@vigie/records";
 
 export interface VisibleText {
   /** Whether these words follow each other in the text, whatever their case, accents and punctuation. */
@@ -8,7 +8,7 @@ export interface VisibleText {
   hasTime: boolean;
 }
 
-const WORD = /[\p{L}\p{N}]+/gu;
+const WORD = /([\p{L}\p{N}]+)/gu;
 const TIME_OF_DAY = /\b\d\d?(?::\d\d|\.\d\d ?(?:uhr|h\b|[ap]m)| ?h(?:\d\d|\b)| ?uhr| ?[ap]\.?m\b)/;
 const NEAR_CHARS = 400;
 const MAX_PLACES = 200;
@@ -20,18 +20,24 @@ function folded(text: string): string {
 /** Indexes the words, so that a page of a thousand events is not searched a thousand times. */
 export function indexVisibleText(visible: string): VisibleText {
   const text = folded(visible);
-  const words = [...text.matchAll(WORD)];
-  const places = new Map<string, number[]>();
-  for (const [place, [word]] of words.entries()) addTo(places, word, place);
-  const find = (phrase: string): number[] => {
-    const wanted = folded(phrase).match(WORD) ?? [];
-    const lists = wanted.map((word) => places.get(word) ?? []);
-    const rarest = lists.reduce((best, list, index) => (list.length < (lists[best]?.length ?? 0) ? index : best), 0);
-    return (lists[rarest] ?? [])
+  // What lies between the words is kept by the split, in the even places.
+  const pieces = text.split(WORD);
+  const [words, offsets]: [string[], number[]] = [[], []];
+  let offset = 0;
+  pieces.forEach((piece, place) => {
+    if (place % 2 === 1) {
+      words.push(piece);
+      offsets.push(offset);
+    }
+    offset += piece.length;
+  });
+  // Each word as a line of its own, so that a match tells which word it starts at.
+  const index = new PhraseIndex(words);
+  const find = (phrase: string): number[] =>
+    index
+      .find(folded(phrase).match(WORD)?.join(" ") ?? "")
       .slice(0, MAX_PLACES)
-      .filter((place) => wanted.every((word, index) => words[place - rarest + index]?.[0] === word))
-      .map((place) => words[place]?.index ?? 0);
-  };
+      .map(([first]) => offsets[first] ?? 0);
   return {
     hasTime: TIME_OF_DAY.test(text),
     has: (phrase) => find(phrase).length > 0,
