@@ -12,6 +12,15 @@ export function recordOccurrences(record: RecordView, window: Window): Occurrenc
   return isEvent(record) ? occurrences(eventOf(record), window, { horizon: record.horizon }) : [];
 }
 
+/** The events that may have an occurrence in a window, with a day's margin for zones. */
+export function eventsAround(db: Db, { from, to }: Window) {
+  return db
+    .selectFrom("records")
+    .where("task", "=", EVENTS)
+    .where("last_day", ">=", addDays(from.toISOString().slice(0, 10), -1))
+    .where("sort_key", "<", new Date(to.getTime() + DAY_MS).toISOString());
+}
+
 interface AgendaQuery extends Window {
   now: Date;
   /** Default: published. */
@@ -20,13 +29,9 @@ interface AgendaQuery extends Window {
 
 /** The occurrences that overlap a window, in order. Cancelled and postponed ones are left out. */
 export async function agenda(db: Db, { from, to, now, status = "published" }: AgendaQuery): Promise<AgendaEntry[]> {
-  const candidates = await db
-    .selectFrom("records")
+  const candidates = await eventsAround(db, { from, to })
     .select("id")
-    .where("task", "=", EVENTS)
     .where("status", "in", [status].flat())
-    .where("last_day", ">=", addDays(from.toISOString().slice(0, 10), -1))
-    .where("sort_key", "<", new Date(to.getTime() + DAY_MS).toISOString())
     .orderBy("sort_key")
     .orderBy("id")
     .execute();

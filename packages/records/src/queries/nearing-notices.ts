@@ -1,8 +1,9 @@
 import type { Notice } from "@vigie/contracts";
-import { addDays, DAY_MS } from "@vigie/runtime";
+import { DAY_MS } from "@vigie/runtime";
 import type { Db } from "@vigie/store";
 import { NOTICE_MS, waitingNotices } from "../reading/notices.ts";
-import { EVENTS, type RecordState } from "../record.ts";
+import type { RecordState } from "../record.ts";
+import { eventsAround } from "./agenda.ts";
 
 /** A daily series has a new near date every day. */
 const QUIET_MS = 7 * DAY_MS;
@@ -13,15 +14,11 @@ const QUIET_MS = 7 * DAY_MS;
  */
 export async function nearingNotices(db: Db, toldAt: ReadonlyMap<string, Date>, now: Date): Promise<Notice[]> {
   const to = new Date(now.getTime() + NOTICE_MS);
-  const rows = await db
-    .selectFrom("records")
+  const rows = await eventsAround(db, { from: now, to })
     .innerJoin("record_states", "record_states.id", "records.id")
     .select("state")
     .where("needs_review", "=", true)
     .where("status", "=", "published")
-    .where("task", "=", EVENTS)
-    .where("last_day", ">=", addDays(now.toISOString().slice(0, 10), -1))
-    .where("sort_key", "<", new Date(to.getTime() + DAY_MS).toISOString())
     .execute();
   return rows.flatMap(({ state }) => {
     const record = state as RecordState;

@@ -35,6 +35,19 @@ function fates(published: Occurrence[], record: RecordState, now: Date): (Fate |
   });
 }
 
+/** A notice for each published occurrence whose fate `isNews`. */
+function noticesAbout(
+  published: Occurrence[],
+  record: RecordState,
+  now: Date,
+  isNews: (fate: Fate, at: number) => boolean,
+): Notice[] {
+  return fates(published, record, now).flatMap((fate, at) => {
+    const { title = "", start = "" } = published[at] ?? {};
+    return fate && isNews(fate, at) ? [{ recordId: record.id, title, start, ...fate }] : [];
+  });
+}
+
 /** What the owner must hear today: each change, once, to a published occurrence of the next two weeks. */
 export function noticesOf(before: RecordState, after: RecordState, now: Date): Notice[] {
   if (before.status !== "published" || !isEvent(before) || before.version === after.version) return [];
@@ -42,11 +55,8 @@ export function noticesOf(before: RecordState, after: RecordState, now: Date): N
   const published = occurrences(eventOf(before), window).filter((occurrence) => !occurrence.state);
   if (published.length === 0) return [];
   const told = fates(published, before, now);
-  return fates(published, after, now).flatMap((fate, at) => {
-    const { title = "", start = "" } = published[at] ?? {};
-    const isNews = fate && (fate.change !== told[at]?.change || fate.movedTo !== told[at]?.movedTo);
-    return isNews ? [{ recordId: before.id, title, start, ...fate }] : [];
-  });
+  const isNews = (fate: Fate, at: number) => fate.change !== told[at]?.change || fate.movedTo !== told[at]?.movedTo;
+  return noticesAbout(published, after, now, isNews);
 }
 
 /** The changes that still wait for review, to the published occurrences that start within a window. */
@@ -54,9 +64,5 @@ export function waitingNotices(record: RecordState, window: Window, now: Date): 
   const published = occurrences(eventOf(record), window, { horizon: horizonOf(record, now) }).filter(
     ({ state, startsAt }) => !state && startsAt >= window.from,
   );
-  return fates(published, record, now).flatMap((fate, at) => {
-    const { title = "", start = "" } = published[at] ?? {};
-    const isAccepted = fate?.change === "gone" && record.accepted.includes("gone");
-    return fate && !isAccepted ? [{ recordId: record.id, title, start, ...fate }] : [];
-  });
+  return noticesAbout(published, record, now, ({ change }) => change !== "gone" || !record.accepted.includes("gone"));
 }
